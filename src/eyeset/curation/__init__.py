@@ -1,0 +1,1 @@
+"""Steps that mend, join and judge datasets."""

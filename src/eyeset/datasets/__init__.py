@@ -1,0 +1,1 @@
+"""Datasets and other outputs on disk."""

@@ -1,0 +1,77 @@
+"""Who is in some rows, and whether two sets of rows share anyone."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import pyarrow as pa
+from pydantic import BaseModel, ConfigDict
+
+from eyeset.errors import EyesetError, some
+
+NOT_DISJOINT = "not known to be subject-disjoint"
+UNNAMED = "unnamed-"  # begins a population that was given no name; the rest tells its source apart
+FRAME_DIGITS = 16  # of an image's hash, which stands for a person who has no id
+
+
+class People(BaseModel):
+    """Subject ids by population, and the frames of people who have no id."""
+
+    model_config = ConfigDict(frozen=True)
+
+    subjects: dict[str, list[str]] = {}
+    frames: list[str] = []
+
+    @classmethod
+    def of(cls, index: pa.Table) -> "People":
+        subjects, frames = defaultdict(set), set()
+        for population, subject, group, image in columns(
+            index, "population", "subject", "group", "image_sha256"
+        ):
+            if subject is not None:
+                subjects[population or UNNAMED].add(subject)
+            elif group is not None:
+                frames |= {group, image[:FRAME_DIGITS]}
+        return cls._sorted(subjects, frames)
+
+    @classmethod
+    def union(cls, parts: Iterable["People"]) -> "People":
+        subjects, frames = defaultdict(set), set()
+        for part in parts:
+            frames.update(part.frames)
+            for population, ids in part.subjects.items():
+                subjects[population].update(ids)
+        return cls._sorted(subjects, frames)
+
+    @classmethod
+    def _sorted(cls, subjects: dict[str, set[str]], frames: set[str]) -> "People":
+        ordered = {population: sorted(subjects[population]) for population in sorted(subjects)}
+        return cls(subjects=ordered, frames=sorted(frames))
+
+    def shared_with(self, other: "People") -> list[str]:
+        """Everyone who is in both, in words. Stops where equal ids may or may not be one person."""
+        shared = [f"frame {frame}" for frame in sorted({*self.frames} & {*other.frames})]
+        for population, ids in self.subjects.items():
+            for other_population, other_ids in other.subjects.items():
+                common = sorted({*ids} & {*other_ids})
+                if population == other_population:
+                    shared += [f"subject {subject}" for subject in common]
+                elif common and any(p.startswith(UNNAMED) for p in (population, other_population)):
+                    raise EyesetError(
+                        f"Two sources both have subjects {some(common)}, and nothing says whether "
+                        "they are the same people. Ingest both with --population NAME: one name "
+                        "if they are, two names if they are not."
+                    )
+        return shared
+
+
+def columns(index: pa.Table, *names: str) -> Iterable[tuple[str, ...]]:
+    """The rows of a few columns, as tuples."""
+    return zip(*(index[name].to_pylist() for name in names), strict=True)
+
+
+def persons(index: pa.Table) -> list[str | None]:
+    """A key for each row's person: its subject, or its look-alike group. None if it is nobody."""
+    return [
+        f"{population}/{subject}" if subject is not None else group
+        for population, subject, group in columns(index, "population", "subject", "group")
+    ]

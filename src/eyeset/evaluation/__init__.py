@@ -1,0 +1,1 @@
+"""Scoring segmenters and iris matching."""

@@ -1,0 +1,1 @@
+"""The eye as arrays: samples, regions, geometry, the rubber sheet and iris codes."""

@@ -1,0 +1,1 @@
+"""The DVC workspace: its parameters, its stages and what is stale."""

@@ -1,0 +1,1 @@
+"""What every step shares: its kinds, seeding, splits and the parallel map."""
