@@ -23,7 +23,7 @@ class People(BaseModel):
 
     @classmethod
     def of(cls, index: pa.Table) -> "People":
-        subjects, frames = defaultdict(set), set()
+        subjects, frames = defaultdict[str, set[str]](set), set[str]()
         for population, subject, group, image in columns(
             index, "population", "subject", "group", "image_sha256"
         ):
@@ -35,7 +35,7 @@ class People(BaseModel):
 
     @classmethod
     def union(cls, parts: Iterable["People"]) -> "People":
-        subjects, frames = defaultdict(set), set()
+        subjects, frames = defaultdict[str, set[str]](set), set[str]()
         for part in parts:
             frames.update(part.frames)
             for population, ids in part.subjects.items():

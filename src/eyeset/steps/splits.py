@@ -31,12 +31,12 @@ class Splitting(BaseModel):
         total = sum(rows.values())
         waiting = sorted(rows, key=lambda person: stable_hash("split", self.seed, person))
         kept_for_train = int(self.test + self.val < 1)
-        splits = {}
+        splits: dict[str, str] = {}
         for split, share in (("test", self.test), ("val", self.val)):
             room = len(waiting) - kept_for_train
             if not share or room < 1:
                 continue
-            taken, lacking = [], share * total
+            taken, lacking = list[str](), share * total
             for person in waiting:
                 if len(taken) < room and rows[person] <= 2 * lacking:
                     taken.append(person)
