@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict
@@ -64,7 +65,7 @@ class People(BaseModel):
         return shared
 
 
-def columns(index: pa.Table, *names: str) -> Iterable[tuple[str, ...]]:
+def columns(index: pa.Table, *names: str) -> Iterable[Any]:
     """The rows of a few columns, as tuples."""
     return zip(*(index[name].to_pylist() for name in names), strict=True)
 

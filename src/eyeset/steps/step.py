@@ -71,7 +71,7 @@ class Step(BaseModel):
         return self.makes != "report"
 
     def run(self, out: Path | None = None) -> Outcome:
-        """Make the output at `out`, whole or not at all. With no `out`, only the outcome is kept."""
+        """Make the output at `out`, whole or not at all. With no `out`, nothing is kept."""
         parents = [(role, Manifest.read(path, kind)) for role, path, kind in self.inputs() if kind]
         if out is None:
             with TemporaryDirectory() as scratch:

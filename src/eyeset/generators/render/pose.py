@@ -49,7 +49,7 @@ def draw_pose(
     dilation: tuple[float, float],
     glancing: float,
 ) -> Pose:
-    """A pose that fills a frame as CASIA-Thousand's eyes do. `glancing` is the share that look away."""
+    """A pose at an iris camera's distance. `glancing` is the share of eyes that look away."""
     width, height = size
     radius = min(width / 640, height / 480) * float(np.clip(rng.normal(95, 8), 75, 115))
     centre = complex(width / 2, height / 2) + radius * complex(*rng.uniform(-1, 1, 2) * (0.7, 0.5))

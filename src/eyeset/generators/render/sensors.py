@@ -36,7 +36,7 @@ class Sensor:
 SENSORS = {
     "infrared": (
         Sensor("nir-a", pigment=0.0, blur=0.007, noise=1.5, gamma=1.0),
-        Sensor("nir-b", pigment=0.55, blur=0.02, noise=4.0, gamma=1.15),
+        Sensor("nir-b", pigment=0.72, blur=0.02, noise=4.0, gamma=1.15),
     ),
     "colour": (
         Sensor("phone-a", 0.7, 0.007, 2.0, 1.0, tint=(1.0, 1.0, 1.0), jpeg_quality=94),

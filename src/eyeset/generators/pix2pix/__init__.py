@@ -1,0 +1,1 @@
+"""Images from masks, by a conditional GAN (Putri et al.)."""

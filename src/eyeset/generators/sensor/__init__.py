@@ -1,0 +1,1 @@
+"""Iris strips in another sensor's look, by coupled patch dictionaries (Zheng et al.)."""

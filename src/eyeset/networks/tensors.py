@@ -1,0 +1,40 @@
+"""Between arrays, tensors and files."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save
+
+WEIGHTS = "weights.safetensors"
+
+
+def batch_of(images: Sequence[np.ndarray]) -> torch.Tensor:
+    """HxW or HxWxC arrays as one float tensor, N x C x H x W, channels last in memory."""
+    stacked = np.stack([np.atleast_3d(image) for image in images])
+    return torch.from_numpy(stacked).float().permute(0, 3, 1, 2)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Torch's random numbers from `seed`, leaving the caller's as they were."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
+
+
+def channels_last(network: torch.nn.Module) -> None:
+    """The layout in which a CPU convolves fastest."""
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def save_weights(network: torch.nn.Module, folder: Path) -> None:
+    tensors = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
+    (folder / WEIGHTS).write_bytes(save(tensors))
+
+
+def load_weights(network: torch.nn.Module, path: Path) -> None:
+    network.load_state_dict(load_file(path))
+    channels_last(network)

@@ -1,0 +1,137 @@
+"""params.yaml, read into steps. Paths are relative to the workspace, the current folder."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from eyeset.errors import EyesetError, suggest
+from eyeset.pipeline.parameters import configured
+from eyeset.pipeline.registry import step_named
+from eyeset.pipeline.verbs import DATASET_VERBS, VERBS
+from eyeset.steps.step import Step
+
+PARAMS = Path("params.yaml")
+SUITES, REPORTS = Path("curation/suites"), Path("curation/reports")
+COMMON_SUITE = SUITES / "every-dataset.json"
+
+# DVC pastes a name into a shell command unquoted, and reads a dot in it as nesting.
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
+
+Sections = dict[str, dict[str, dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One DVC stage."""
+
+    verb: str
+    name: str
+    stage: str
+    step: Step
+    out: Path
+
+    @property
+    def dvc_tracks(self) -> set[str]:
+        """The step's fields whose paths dvc.yaml lists as `deps`."""
+        links = VERBS[self.verb].links.values() if self.verb in VERBS else ()
+        return {"path", "dataset", "suite", *(link.field for link in links)}
+
+
+def read_sections() -> Sections:
+    """The entries of each verb, as written."""
+    try:
+        document = YAML(typ="safe", pure=True).load(PARAMS) or {}
+    except YAMLError as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
+        raise EyesetError(
+            f"{PARAMS}{f', line {mark.line + 1}' if mark else ''}: {problem}."
+        ) from None
+    sections: Sections = {verb: {} for verb in VERBS}
+    owners = {COMMON_SUITE.stem: "the suite that every dataset shares"}
+    for verb, section in _mapping(document, str(PARAMS)).items():
+        if verb not in VERBS:
+            raise EyesetError(f"{PARAMS} has an unknown section `{verb}`. {suggest(verb, VERBS)}")
+        for name, entry in _mapping(section, f"{PARAMS}: {verb}").items():
+            where = f"{PARAMS}: {verb}.{name}"
+            if not _NAME.fullmatch(name):
+                raise EyesetError(f"{where}: a name may hold only letters, digits, - and _.")
+            place = name.casefold() if verb in DATASET_VERBS else f"{VERBS[verb].folder}/{name}"
+            if owners.setdefault(place.casefold(), f"{verb}.{name}") != f"{verb}.{name}":
+                raise EyesetError(f"{where} has the same name as {owners[place.casefold()]}.")
+            sections[verb][name] = _mapping(entry, where)
+    return sections
+
+
+def all_entries(sections: Sections) -> list[Entry]:
+    """Every stage but `plan`. The problems of all entries are reported together."""
+    entries, problems = [], []
+    for verb, section in sections.items():
+        for name in section:
+            try:
+                entries.append(entry_for(sections, verb, name))
+            except EyesetError as error:
+                problems.append(str(error))
+            if verb in DATASET_VERBS:
+                entries.append(entry_for(sections, "audit", name))
+    if problems:
+        raise EyesetError("\n".join(problems))
+    return entries
+
+
+def entry_for(sections: Sections, verb: str, name: str) -> Entry:
+    if verb == "audit":
+        maker = _verb_of(sections, name, DATASET_VERBS, "audit")
+        suites = (COMMON_SUITE, SUITES / f"{name}.json")
+        audit = configured(step_named(verb), {"dataset": f"datasets/{name}", "suite": suites}, str)
+        return Entry(verb, name, f"audit-{maker}@{name}", audit, REPORTS / name)
+    if verb not in VERBS:
+        raise EyesetError(f"There is no verb `{verb}`. {suggest(verb, VERBS)}")
+    _verb_of(sections, name, (verb,), verb)
+
+    where, values = f"{PARAMS}: {verb}.{name}", dict(sections[verb][name])
+    kind = _step_of(verb, values.pop("use", None), where)
+    linked: dict[str, list[Path]] = {}
+    for key, link in VERBS[verb].links.items():
+        if key not in values:
+            raise EyesetError(f"{where} needs `{key}`: the name of another entry.")
+        other = str(values.pop(key))
+        folder = VERBS[_verb_of(sections, other, link.verbs, f"{where}.{key}")].folder
+        linked.setdefault(link.field, []).append(Path(folder, other))
+    if reserved := sorted({*values} & {*linked, "dry_run"}):
+        raise EyesetError(f"{where}.{reserved[0]} is for the command line, not for {PARAMS}.")
+    values |= {field: paths if len(paths) > 1 else paths[0] for field, paths in linked.items()}
+    step = configured(kind, values, lambda key: f"{where}.{key}".removesuffix("."))
+    return Entry(verb, name, f"{verb}@{name}", step, Path(VERBS[verb].folder, name))
+
+
+def _step_of(verb: str, use: object, where: str) -> type[Step]:
+    base = VERBS[verb].kind
+    if base and use is None:
+        raise EyesetError(f"{where} needs `use`: the name of a step.")
+    try:
+        step = step_named(str(use or verb))
+    except EyesetError as error:
+        raise EyesetError(f"{where}.use: {error}") from None
+    if not issubclass(step, base or step_named(verb)):
+        homes = [v for v, rule in VERBS.items() if issubclass(step, rule.kind or step_named(v))]
+        advice = f" Put it under `{homes[0]}`." if homes else ""
+        raise EyesetError(f"{where} cannot use `{use}`.{advice}")
+    return step
+
+
+def _verb_of(sections: Sections, name: str, verbs: tuple[str, ...], where: str) -> str:
+    names = {other: verb for verb in verbs for other in sections[verb]}
+    if name not in names:
+        what = "dataset" if verbs == DATASET_VERBS else f"entry under `{verbs[0]}`"
+        raise EyesetError(f"{where}: there is no {what} named `{name}`. {suggest(name, names)}")
+    return names[name]
+
+
+def _mapping(value: object, where: str) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise EyesetError(f"{where} should hold `name: value` pairs, not {value!r}.")
+    return {str(key): item for key, item in value.items()}
