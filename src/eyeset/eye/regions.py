@@ -25,11 +25,15 @@ def drawn_regions(mask: np.ndarray) -> tuple[str, ...]:
 
 
 def known_regions(mask: np.ndarray, labelled: Collection[str]) -> tuple[str, ...]:
-    """The regions that a mask speaks for, in a set that labels `labelled`.
+    """The regions that a mask speaks for, in a set that labels `labelled`."""
+    return known_among(drawn_regions(mask), labelled)
+
+
+def known_among(drawn: Collection[str], labelled: Collection[str]) -> tuple[str, ...]:
+    """The same, from the regions that the mask draws.
 
     An iris with no pupil drawn has an unknown pupil: it was more likely too dark to see.
     """
-    drawn = drawn_regions(mask)
     known = {*labelled, *drawn}
     if "iris" in drawn and "pupil" not in drawn:
         known.discard("pupil")
