@@ -58,9 +58,7 @@ def ring_depth(x: Any, y: Any, pupil: Circle, iris: Circle) -> Any:
 def fit_geometry(mask: np.ndarray) -> Geometry:
     """The circles that a label map shows, allowing for what the lids hide."""
     rows, columns = bounding_box(mask)
-    eye = cv2.copyMakeBorder(mask[rows, columns], 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    if eye is None:
-        return Geometry()
+    eye = np.pad(mask[rows, columns], 1)
     corner = np.array([columns.start - 1, rows.start - 1])
     iris = _fit_circle(eye, eye >= IRIS, SCLERA, corner) if (eye == IRIS).any() else None
     return Geometry(_fit_circle(eye, eye == PUPIL, IRIS, corner), iris)

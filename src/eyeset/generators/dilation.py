@@ -55,7 +55,7 @@ def dilate(sample: Sample, ratio: float, interpolation: Interpolation = "bilinea
         warp(pixels, labels, visible, before, after, outer, bilinear, warped, relabelled)
         image[box], mask[box] = warped.reshape(image[box].shape), relabelled
     return sample.child(
-        f"dilation-{ratio:.4f}",
+        f"dilated-{ratio:.4f}",
         "augmented",
         picture=Picture(image),
         labels=sample.labels and Picture(mask),
@@ -108,13 +108,17 @@ class Dilate(Transform):
                 f"dilate needs pupils and irises, from masks or a table of circles, and no "
                 f"training row of {dataset.path} has both. Ingest it with --masks or --metadata."
             )
+        if any(name.endswith(f"~dilated-{self.seed}-1") for name in training.column("id")):
+            raise EyesetError(
+                f"{dataset.path} already has the copies of seed {self.seed}. Give another `seed`."
+            )
 
     def apply(self, sample: Sample, rng: np.random.Generator) -> Iterator[Sample]:
         yield sample
         if sample.split in _TRAINING and sample.origin != "augmented" and sample.geometry.ring():
             for copy, ratio in enumerate(rng.uniform(*self.ratio, self.copies), 1):
                 dilated = dilate(sample, ratio, self.interpolation)
-                yield replace(dilated, id=f"{sample.id}~{copy}{dilated.id[len(sample.id) :]}")
+                yield replace(dilated, id=f"{sample.id}~dilated-{self.seed}-{copy}")
 
     def remark(self, index: pa.Table) -> str:
         rows = index.select(["id", "split", "origin", "parent", "regions"]).to_pylist()

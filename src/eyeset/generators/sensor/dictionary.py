@@ -37,7 +37,7 @@ def hallucinate(
     """`probes` rebuilt from the gallery sensor's patches.
 
     OMP writes each patch in the probe sensor's atoms. The gallery twin of the atom with the
-    largest signed coefficient takes its place, and overlapping patches are averaged.
+    largest signed coefficient takes its place, at its brightness, and overlaps are averaged.
     """
     from eyeset.generators.sensor.omp import omp
 
@@ -52,29 +52,22 @@ def hallucinate(
     tops = sorted({*range(0, rows - patch, stride), rows - patch})
     for top, left in product(tops, range(0, columns, stride)):
         window = np.s_[..., top : top + patch, left : left + patch]
-        shapes, means, norms = _standardised(signals[window])
-        atoms, _, atom_norms = _standardised(sources[window])
-        twin_atoms, _, twin_norms = _standardised(twins[window])
-        best = omp(atoms @ atoms.T, shapes @ atoms.T, sparsity).argmax(axis=1)
-        contrast = twin_norms.sum() / atom_norms.sum()
-        patches = twin_atoms[best]
-        patches *= contrast * norms
-        patches += means + brighter
-        total[window] += patches.reshape(count, patch, patch)
+        patches, atoms = signals[window].reshape(count, -1), _centred(sources[window])
+        atoms /= np.linalg.norm(atoms, axis=1, keepdims=True) + np.float32(1e-3)
+        best = omp(atoms @ atoms.T, patches @ atoms.T, sparsity).argmax(axis=1)
+        replaced = _centred(twins[window])[best]
+        replaced += patches.mean(axis=1, keepdims=True) + brighter
+        total[window] += replaced.reshape(count, patch, patch)
         cover[window] += 1
     for sums in (total, cover):
         sums[..., :patch] += sums[..., columns:]
     return rolled(total[..., :columns] / cover[:, :columns], -turns)
 
 
-def _standardised(patches: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Patches as zero-mean, unit-norm rows, with the means and norms that they had."""
+def _centred(patches: np.ndarray) -> np.ndarray:
+    """Patches as rows of zero mean."""
     flat = patches.reshape(len(patches), -1)
-    means = flat.mean(axis=1, keepdims=True)
-    flat = flat - means
-    norms = np.sqrt(np.einsum("ij,ij->i", flat, flat))[:, None] + np.float32(1e-3)
-    flat /= norms
-    return flat, means, norms
+    return flat - flat.mean(axis=1, keepdims=True)
 
 
 def _texture(strips: np.ndarray) -> np.ndarray:

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from eyeset.eye.geometry import Circle, Geometry, fit_geometry, ring_depth
+from eyeset.eye.regions import known_regions, possible_labels
+from eyeset.generators.masks import draw_mask, sample_parameters
+
+
+@given(st.integers(0, 10_000))
+def test_circles_are_found_behind_the_lids(seed):
+    pupil, iris, opening = sample_parameters(np.random.default_rng(seed))
+    found = fit_geometry(draw_mask(pupil, iris, opening))
+    assert found.pupil == pytest.approx(pupil, abs=0.5)
+    assert found.iris == pytest.approx(iris, abs=1.5)
+
+
+@given(st.integers(0, 10_000))
+def test_the_iris_is_found_where_no_sclera_is_labelled(seed):
+    pupil, iris, opening = sample_parameters(np.random.default_rng(seed))
+    mask = draw_mask(pupil, iris, opening)
+    mask[mask == 1] = 0
+    assert fit_geometry(mask).iris == pytest.approx(iris, abs=0.04 * iris.r)
+
+
+def test_specks_do_not_move_the_circles(colour_eye):
+    mask = colour_eye.mask.copy()
+    mask[5:12, 5:12], mask[450:456, 600:606] = 2, 3
+    assert fit_geometry(mask) == fit_geometry(colour_eye.mask)
+
+
+@pytest.mark.parametrize("label", [0, 1])
+def test_a_mask_without_iris_or_pupil_has_no_circles(label):
+    assert fit_geometry(np.full((20, 30), label, np.uint8)) == Geometry()
+
+
+@given(st.floats(0, 1), st.floats(0, 6.28))
+def test_depth_inverts_the_rubber_sheet(depth, angle):
+    pupil, iris = Circle(108, 95, 30), Circle(100, 100, 90)
+    x, y, r = np.add(pupil, depth * np.subtract(iris, pupil))
+    found = ring_depth(x + r * np.cos(angle), y + r * np.sin(angle), pupil, iris)
+    assert found == pytest.approx(depth, abs=1e-9)
+
+
+def test_an_iris_with_no_pupil_drawn_has_an_unknown_pupil():
+    mask = np.array([[0, 1, 2]], np.uint8)
+    assert known_regions(mask, ("sclera", "iris", "pupil")) == ("sclera", "iris")
+
+
+def test_an_unlabelled_region_is_unknown_not_background():
+    mask = np.zeros((9, 9), np.uint8)
+    mask[2:7, 2:7], mask[4, 4] = 2, 0
+    possible = possible_labels(mask, ("iris",))
+    assert (possible[0, 0], possible[2, 2], possible[4, 4]) == (0b0011, 0b1100, 0b1011)
+    assert possible_labels(mask, ("sclera", "iris", "pupil"))[4, 4] == 0b0001
