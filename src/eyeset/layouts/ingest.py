@@ -1,0 +1,192 @@
+"""The ingest step: a folder or archive, as people really have it, to a dataset."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import pyarrow as pa
+from pydantic import BeforeValidator, Field
+
+from eyeset.datasets.manifest import Kind
+from eyeset.datasets.people import People
+from eyeset.datasets.schema import with_column
+from eyeset.datasets.writer import Rejection, write_pictures
+from eyeset.errors import EyesetError
+from eyeset.eye.regions import known_among
+from eyeset.eye.sample import Origin, Sample
+from eyeset.layouts import account, identity
+from eyeset.layouts.dry_run import rehearse
+from eyeset.layouts.masks.palette import Palette
+from eyeset.layouts.pattern import Pattern
+from eyeset.layouts.plan import Entry, Plan
+from eyeset.layouts.planning import MaskFolder, Request, make_plan
+from eyeset.layouts.reading import Reader
+from eyeset.steps.kinds import DatasetStep
+from eyeset.steps.parallel import parallel_map
+from eyeset.steps.splits import Splitting
+from eyeset.steps.step import Input, Outcome
+
+UNSTATED = "unstated"
+
+
+def _as_texts(value: Any) -> Any:
+    """One folder, a list of them, or a mapping from region to folder."""
+    if isinstance(value, dict):
+        return [f"{region}={folder}" for region, folder in value.items()]
+    folders = [value] if isinstance(value, str | Path) else value or ()
+    return (
+        [str(f) if isinstance(f, Path) else f for f in folders]
+        if isinstance(folders, list | tuple)
+        else value
+    )
+
+
+def _as_palette(value: Any) -> Any:
+    return ",".join(f"{k}={v}" for k, v in value.items()) if isinstance(value, dict) else value
+
+
+class Ingest(Splitting, DatasetStep):
+    """Read a folder or zip archive of images, masks and metadata into a dataset."""
+
+    use = "ingest"
+
+    path: Annotated[Path, Input(None, "SRC")] = Field(description="The folder or zip archive.")
+    layout: str | None = Field(
+        None, description="The source's layout, such as mobius or coco. Recognised if left out."
+    )
+    masks: Annotated[tuple[str, ...], BeforeValidator(_as_texts), Input()] = Field(
+        (), description="[REGION=]DIR: a folder of label maps, or of two-valued masks of a region."
+    )
+    mask_suffix: str | None = Field(
+        None, description="What a mask's name adds to its image's, such as _mask."
+    )
+    pattern: str | None = Field(
+        None, description="How the images are named, such as {subject}_{eye}_{n}.png."
+    )
+    palette: Annotated[str | None, BeforeValidator(_as_palette)] = Field(
+        None, description="What mask values, colours or classes mean, such as 1=iris,2=pupil."
+    )
+    metadata: Annotated[Path | None, Input()] = Field(
+        None, description="A CSV, TSV or xlsx table with a row for each image or subject."
+    )
+    licence: str | None = Field(None, description="The licence that the source came under.")
+    origin: Origin | None = Field(None, description="What the images are; real unless stated.")
+    population: str | None = Field(
+        None, description="Whose the subject ids are. Sources of the same people share a name."
+    )
+    dry_run: bool = Field(False, description="Say what would be read, and write nothing.")
+
+    def needs_out(self) -> bool:
+        return not self.dry_run
+
+    def inputs(self) -> list[tuple[str, Path, Kind | None]]:
+        folders = [
+            f.path for f in map(MaskFolder.parse, self.masks) if not f.lies_within(self.path)
+        ]
+        others = [found for found in super().inputs() if found[0] != "masks"]
+        return [*others, *(("masks", folder, None) for folder in folders)]
+
+    def run(self, out: Path | None = None) -> Outcome:
+        return rehearse(self.plan()) if self.dry_run else super().run(out)
+
+    def plan(self) -> Plan:
+        plan = make_plan(
+            Request(
+                self.path,
+                self.layout and self.layout.lower(),
+                [MaskFolder.parse(text) for text in self.masks],
+                self.mask_suffix or "",
+                Pattern(self.pattern) if self.pattern else None,
+                Palette.parse(self.palette),
+                self.metadata,
+            )
+        )
+        masks = sum(len(entry.masks) for entry in plan.entries)
+        account.check_mostly_kept(plan.rejections, len(plan.entries), masks)
+        for entry in plan.entries:
+            self._state_provenance(entry, plan)
+        plan.entries = identity.by_subject(plan.entries)
+        identity.name_entries(plan.entries)
+        return plan
+
+    def build(self, folder: Path) -> Outcome:
+        plan = self.plan()
+        thumbnails: list[np.ndarray] = []
+        labelled: set[str] = set()
+        open_ended: list[bool] = []
+
+        def items() -> Iterator[Sample | Rejection]:
+            readings = parallel_map(Reader(plan).read, plan.entries, self.use)
+            for entry, reading in zip(plan.entries, readings, strict=True):
+                yield from reading.rejections
+                if sample := reading.sample:
+                    labelled.update(reading.drawn or ())
+                    open_ended.append(reading.drawn is not None and "regions" not in entry.facts)
+                    if sample.subject is None and sample.group is None:
+                        thumbnails.append(reading.thumbnail)
+                    yield sample
+
+        index, unread = write_pictures(folder, items())
+        rejections = [*plan.rejections, *unread]
+        account.check_read(plan, unread, len(index))
+        index = _with_set_wide_depth(_with_set_wide_regions(index, labelled, open_ended), plan)
+        index = identity.with_groups(identity.with_population(index), thumbnails)
+        if not (
+            plan.exported and "split" in plan.declared and "split" not in plan.entries[0].facts
+        ):
+            index = identity.with_splits(index, self)
+        return self._outcome(folder, index, rejections, plan)
+
+    def _state_provenance(self, entry: Entry, plan: Plan) -> None:
+        facts = entry.facts
+        if self.origin and facts.get("origin", self.origin) != self.origin:
+            raise EyesetError(
+                f"The table says that {entry.photo.name} is {facts['origin']}, "
+                f"so it cannot be ingested as {self.origin}. Leave out --origin."
+            )
+        unreal_export = plan.exported is not None and not plan.exported.real
+        facts.setdefault("origin", self.origin or ("rendered" if unreal_export else "real"))
+        if self.population:
+            facts["population"] = self.population
+        elif facts["origin"] == "rendered" and "population" not in plan.declared:
+            facts.pop("population", None)  # named like a published set, but none of its people
+
+    def _outcome(
+        self, folder: Path, index: pa.Table, rejections: list[Rejection], plan: Plan
+    ) -> Outcome:
+        exported, origins = plan.exported, {*index["origin"].to_pylist()}
+        content = exported.details.get("content", "eyes") if exported else "eyes"
+        declared = plan.declared & {*index.column_names}
+        if exported:  # its table has every standard column, known or not
+            declared &= {*exported.details.get("declared", ())}
+        outcome = self.finish(folder, index, rejections, content, declared)
+        lines = [outcome.text, account.labels_in_words(outcome.counts["regions"], plan)]
+        lines += [*plan.notes, *identity.leaks(index), account.rejected_in_words(rejections)]
+        licences = {*filter(None, [self.licence]), *(exported.licence if exported else ())}
+        return replace(
+            outcome,
+            text="\n".join(filter(None, lines)),
+            licence=tuple(licences - {UNSTATED} if self.licence else licences or {UNSTATED}),
+            real="real" in origins or (exported.real if exported else origins != {"rendered"}),
+            fitted_on=exported.fitted_on if exported else People(),
+        )
+
+
+def _with_set_wide_regions(index: pa.Table, labelled: set[str], open_ended: list[bool]) -> pa.Table:
+    """A label map speaks for every region that its set labels, drawn in it or not."""
+    regions = [
+        known_among(drawn, labelled) if widened else drawn
+        for drawn, widened in zip(index["regions"].to_pylist(), open_ended, strict=True)
+    ]
+    return with_column(index, "regions", regions)
+
+
+def _with_set_wide_depth(index: pa.Table, plan: Plan) -> pa.Table:
+    """One dark frame of a 12-bit camera is still 12-bit."""
+    if "bit_depth" in plan.declared:
+        return index
+    depths = index["bit_depth"].to_pylist()
+    deepest = max(depths)
+    return with_column(index, "bit_depth", [8 if depth == 8 else deepest for depth in depths])

@@ -1,0 +1,67 @@
+"""A layout: one convention for naming and arranging a source's files."""
+
+import re
+from functools import cache
+from typing import ClassVar
+
+from eyeset.layouts import sources
+from eyeset.layouts.discovery import subclasses_in
+from eyeset.layouts.files import File
+from eyeset.layouts.limits import UnusableError
+from eyeset.layouts.pairing import claim_mask, masks_by_convention
+from eyeset.layouts.plan import Facts, MaskFile, Plan
+
+
+class Layout:
+    """Subclass it in a new file under `sources/`, and it is found."""
+
+    name: ClassVar[str]
+    infrared: ClassVar[bool] = False  # its photographs are grey, even where stored as RGB
+    companion: ClassVar[bool] = False  # adds to any other layout, and never stands alone
+
+    def share(self, plan: Plan) -> float:
+        """How much of the source follows this layout, from 0 to 1."""
+        return 0
+
+    def set_aside(self, plan: Plan) -> None:
+        """Claim or reject the pictures that are neither photographs nor masks."""
+
+    def masks(self, plan: Plan, suffix: str) -> list[MaskFile]:
+        """Claim the mask files."""
+        found = list(masks_by_convention(plan))
+        return [
+            claim_mask(plan, *mask, suffix if mask[0].stem.endswith(suffix) else "")
+            for mask in found
+        ]
+
+    def annotate(self, plan: Plan) -> None:
+        """Add what the layout's other files say to the plan's entries."""
+
+
+class NamedLayout(Layout):
+    """A published set, whose file names say who and what they show."""
+
+    naming: ClassVar[str]  # the end of a photograph's path, less its extension
+
+    def share(self, plan: Plan) -> float:
+        pictures = plan.pictures()
+        return sum(self.match(file) is not None for file in pictures) / max(len(pictures), 1)
+
+    def match(self, file: File) -> re.Match[str] | None:
+        return re.search(rf"(?:^|/){self.naming}\.\w+$", file.name, re.I)
+
+    def identify(self, file: File) -> Facts:
+        if (match := self.match(file)) is None:
+            raise UnusableError(f"is not named as in the {self.name} layout")
+        parts = match.groupdict()
+        side = {"eye": parts["eye"][0].upper()} if "eye" in parts else {}
+        return {"population": self.name} | self.facts(parts | side)
+
+    def facts(self, parts: dict[str, str]) -> Facts:
+        """The columns that the named groups of `naming` stand for."""
+        return parts
+
+
+@cache
+def layouts() -> dict[str, Layout]:
+    return {kind.name: kind() for kind in subclasses_in(sources, Layout)}

@@ -1,0 +1,1 @@
+"""Masks and drawn shapes, however they were saved, as label maps."""

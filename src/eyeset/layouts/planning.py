@@ -1,0 +1,187 @@
+"""From a source and the user's options to a plan for every one of its files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from eyeset.datasets import manifest
+from eyeset.errors import EyesetError, suggest
+from eyeset.eye.regions import REGIONS
+from eyeset.layouts import pairing
+from eyeset.layouts.files import MASK_SUFFIXES, essential, folded, list_files, tidy
+from eyeset.layouts.layout import Layout, NamedLayout, layouts
+from eyeset.layouts.limits import UnusableError
+from eyeset.layouts.masks.palette import Palette
+from eyeset.layouts.pattern import Pattern
+from eyeset.layouts.plan import Entry, MaskFile, Plan
+from eyeset.layouts.spellings import split_of
+from eyeset.layouts.tables.metadata import add_tables
+
+PLAIN = "folder"
+
+_FITS, _DOMINATES = 0.1, 0.5  # shares of a source's pictures
+_UNREAD_PICTURES = (".heic", ".heif", ".avif", ".dng", ".cr2", ".nef", ".dcm", ".gif", ".npy")
+
+
+class MaskFolder(NamedTuple):
+    region: str | None
+    path: Path
+
+    @classmethod
+    def parse(cls, text: str) -> "MaskFolder":
+        region, equals, folder = text.partition("=")
+        if not equals or "/" in region or Path(text).exists():
+            return cls(None, Path(text).expanduser())
+        if region.lower() not in REGIONS:
+            raise EyesetError(f"`{region}` in --masks is not a region. {suggest(region, REGIONS)}")
+        return cls(region.lower(), Path(folder).expanduser())
+
+    def lies_within(self, source: Path) -> bool:
+        """Whether the path is one from the top of the source, which may be an archive."""
+        if self.path.exists() or self.path.is_absolute():
+            return False
+        return source.is_file() or (source / self.path).is_dir()
+
+
+@dataclass(frozen=True)
+class Request:
+    path: Path
+    layout: str | None
+    masks: Sequence[MaskFolder]
+    mask_suffix: str
+    pattern: Pattern | None
+    palette: Palette
+    metadata: Path | None
+
+
+def make_plan(request: Request) -> Plan:
+    listing = list_files(request.path)
+    plan = Plan({file.name: file for file in listing.files}, listing.rejections, request.palette)
+    plan.exported = _export_manifest(plan, request.path)
+    layout, naming = _choose(plan, request)
+    plan.layout, plan.infrared = layout.name, layout.infrared
+    layout.set_aside(plan)
+    masks = _claim_masks(plan, layout, request)
+    _claim_photos(plan, request.pattern, naming)
+    pairing.pair(plan, masks)
+    for annotator in (layout, *(other for other in layouts().values() if other.companion)):
+        annotator.annotate(plan)
+    if plan.entries:
+        add_tables(plan, request.metadata)
+    for file in list(plan.unclaimed.values()):
+        if file.suffix in _UNREAD_PICTURES:
+            plan.reject(file, f"is a {file.suffix} file: save photographs as PNG, JPEG or TIFF")
+        else:
+            plan.reject(file, "is not an image", fault=False)
+    return plan
+
+
+def _export_manifest(plan: Plan, path: Path) -> manifest.Manifest | None:
+    if (file := plan.unclaimed.get(manifest.FILE_NAME)) is None:
+        return None
+    try:
+        with essential(file):
+            found = manifest.Manifest.model_validate_json(file.read())
+    except ValidationError:
+        return None
+    if found.kind != "export":
+        raise EyesetError(f"{path} is already an eyeset {found.kind}, not a source of images.")
+    plan.claim(file)
+    return found
+
+
+def _choose(plan: Plan, request: Request) -> tuple[Layout, NamedLayout | None]:
+    """The layout that arranges the files, and the one, if any, that names them."""
+    known = {name: layout for name, layout in layouts().items() if not layout.companion}
+    stated = request.layout or (plan.exported and plan.exported.recipe["format"])
+    if request.layout and request.layout not in known:
+        raise EyesetError(f"There is no layout `{stated}`. {suggest(request.layout, known)}")
+    shares = {
+        name: share
+        for name, layout in known.items()
+        if not (request.pattern if isinstance(layout, NamedLayout) else request.masks)
+        and (share := layout.share(plan)) >= _FITS
+    }
+    named = [layout for name in shares if isinstance(layout := known[name], NamedLayout)]
+    if stated in known:
+        layout = known[stated]
+        borrowed = len(named) == 1 and shares[named[0].name] > _DOMINATES
+        if isinstance(layout, NamedLayout):
+            return layout, layout
+        return layout, named[0] if borrowed and stated != PLAIN and not plan.exported else None
+    if named:  # `masks/` beside `images/` goes with any naming
+        shares.pop(PLAIN, None)
+    if len(shares) == 1 and max(shares.values()) < _DOMINATES:
+        shares[PLAIN] = 1
+    if len(shares) > 1:
+        raise EyesetError(
+            f"More than one layout fits {request.path}: {' and '.join(shares)}. "
+            f"Choose with --layout, such as --layout {next(iter(shares))}."
+        )
+    return known[next(iter(shares), PLAIN)], named[0] if named else None
+
+
+def _claim_masks(plan: Plan, layout: Layout, request: Request) -> list[MaskFile]:
+    suffix = request.mask_suffix
+    if request.masks:
+        return [mask for folder in request.masks for mask in _stated_masks(plan, folder, request)]
+    masks = layout.masks(plan, suffix)
+    if suffix:
+        beside = [file for file in plan.having(*MASK_SUFFIXES) if pairing.has_suffix(file, suffix)]
+        masks += [pairing.claim_mask(plan, file, None, file.folder, suffix) for file in beside]
+        if not masks:
+            raise EyesetError(f"No file in {request.path} has a name that ends in `{suffix}`.")
+    elif not request.layout and not plan.exported:
+        pairing.refuse_unnamed_suffix(plan)
+    return masks
+
+
+def _stated_masks(plan: Plan, folder: MaskFolder, request: Request) -> Iterator[MaskFile]:
+    source, suffix = request.path.resolve(), request.mask_suffix
+    if not suffix and folder.path.resolve() == source:
+        raise EyesetError("Masks that lie among the photographs need --mask-suffix.")
+    path = source / folder.path if folder.lies_within(request.path) else folder.path.resolve()
+    if inside := path.is_relative_to(source):
+        prefix = "".join(f"{tidy(part)}/" for part in path.relative_to(source).parts)
+        files = [f for f in plan.unclaimed.values() if folded(f.name).startswith(folded(prefix))]
+    else:  # named for its role, since the folder's own name would tie the dataset to one machine
+        prefix = f"[{folder.region or 'label'} masks {request.masks.index(folder) + 1}]/"
+        if source.is_relative_to(path) and not suffix:
+            raise EyesetError(f"The mask folder {folder.path} holds the photographs as well.")
+        listing = list_files(folder.path, prefix)
+        files = listing.files
+        plan.rejections += listing.rejections
+    if not any(pairing.has_suffix(file, suffix) for file in files):
+        ending = f" whose names end in `{suffix}`" if suffix else ""
+        raise EyesetError(f"{folder.path} has no masks{ending}.")
+    for file in files:
+        if pairing.has_suffix(file, suffix):
+            yield pairing.claim_mask(plan, file, folder.region, file.folder[len(prefix) :], suffix)
+        elif not inside:
+            plan.reject(file, "is in a mask folder, and is not a mask by its name", fault=False)
+
+
+def _claim_photos(plan: Plan, pattern: Pattern | None, naming: NamedLayout | None) -> None:
+    pictures = plan.pictures()
+    homes = pairing.homes_of_images(pictures)
+    identify = pattern.facts if pattern else naming.identify if naming else lambda file: {}
+    for file in pictures:
+        beside = "" in homes or any(file.name.startswith(f"{home}/") for home in homes)
+        if beside and not pairing.IMAGE_FOLDER.search(file.folder):
+            plan.reject(file, "lies outside the images folder", fault=False)
+            continue
+        if not pattern and {"mask", "masks"} & {*file.folder.lower().split("/")}:
+            plan.reject(file, "is in a folder of masks that --masks does not name", fault=False)
+            continue
+        try:
+            facts = identify(file)
+        except UnusableError as error:
+            other_kind = pattern is not None and pattern.suffix not in ("", file.suffix)
+            plan.reject(file, str(error), fault=not other_kind)
+            continue
+        if split := split_of(file.folder):
+            facts.setdefault("split", split)
+        plan.entries.append(Entry(plan.claim(file), facts))

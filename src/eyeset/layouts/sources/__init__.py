@@ -1,0 +1,1 @@
+"""The known layouts, one a file."""

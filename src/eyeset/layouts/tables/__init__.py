@@ -1,0 +1,1 @@
+"""Tables of metadata, as spreadsheets save them."""
