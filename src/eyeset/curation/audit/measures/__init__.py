@@ -1,0 +1,1 @@
+"""One measure a file. Each subclass of `Measure` here is found and taken on every audit."""

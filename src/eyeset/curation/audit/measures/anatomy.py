@@ -1,0 +1,48 @@
+"""Whether a mask could be that of an eye."""
+
+from typing import Any, ClassVar
+
+import cv2
+
+from eyeset.curation.anatomy.defects import find_defects
+from eyeset.curation.anatomy.doubts import missing_regions, pupil_outside
+from eyeset.curation.audit.measure import Measure
+from eyeset.curation.audit.view import View
+from eyeset.eye.regions import bounding_box
+
+
+class Anatomy(Measure):
+    columns: ClassVar = {
+        "mask_area": "Labelled pixels.",
+        "specks": "Per cent of the labelled pixels that stray outside the eye or into a region.",
+        "holes": "Blank pixels inside a region, per cent of the labelled ones.",
+        "gaps": "Blank pixels where two regions should meet, per cent of the labelled ones.",
+        "split_regions": "Regions in large pieces that anatomy does not explain.",
+        "missing_regions": "Regions that the set labels and this mask lacks.",
+        "pupil_outside": "Share of the pupil outside the iris.",
+        "eye_width": "Width of the opening between the lids, in iris diameters.",
+    }
+    needs = "masks that label the regions concerned"
+    contents = ("eyes", "masks")
+
+    def take(self, view: View) -> dict[str, Any]:
+        sample = view.sample
+        if sample.mask is None:
+            return {}
+        eye = sample.mask[bounding_box(sample.mask)]
+        if not eye.size:
+            return {"mask_area": 0}
+        area, found = cv2.countNonZero(eye), find_defects(eye, sample.regions)
+        taken = {
+            "mask_area": area,
+            "specks": 100 * (found.outliers + found.inliers) / area,
+            "holes": 100 * found.holes / area,
+            "gaps": 100 * found.gaps / area,
+            "split_regions": len(found.split),
+            "missing_regions": len(missing_regions(eye, sample.regions)) + found.hollow,
+            "pupil_outside": pupil_outside(found.mended),
+        }
+        if sample.geometry.iris and "sclera" in sample.regions:
+            _, _, width, height = cv2.boundingRect(found.mended)
+            taken["eye_width"] = max(width, height) / (2 * sample.geometry.iris.r)
+        return taken

@@ -1,0 +1,57 @@
+"""Small pictures of findings, within a budget of bytes."""
+
+from base64 import b64encode
+
+import numpy as np
+
+from eyeset.curation.audit.findings import Finding
+from eyeset.curation.audit.measure import Survey
+from eyeset.datasets.contact_sheet import overlay
+from eyeset.eye.picture import encode, resize, rgb
+from eyeset.eye.sample import Sample
+
+_SIDE, _QUALITY = 224, 75
+_BUDGET = 5_000_000
+
+
+def thumbnail(sample: Sample) -> np.ndarray:
+    scale = _SIDE / max(sample.size)
+    width, height = (max(round(side * scale), 1) for side in sample.size)
+    return rgb(resize(sample.image, (width, height)))
+
+
+class Thumbnails:
+    def __init__(self, survey: Survey, wanted: bool) -> None:
+        self.used = 0
+        self._budget = _BUDGET if wanted else 0
+        self._sides = [side for side in (survey, survey.against) if side]
+        self._positions = [
+            {
+                n: row
+                for row, n in enumerate(side.dataset.column("id"))
+                if row not in side.unreadable
+            }
+            for side in self._sides
+        ]
+
+    def of(self, finding: Finding) -> list[tuple[str, str]]:
+        """Captions and data URLs: two rows side by side, or one row plain and under its mask."""
+        if self.used >= self._budget or not (sample := self._sample(finding.id, False)):
+            return []
+        plain = thumbnail(sample)
+        if other := self._sample(finding.evidence.other_id, finding.evidence.against):
+            pictures = [(s.id, overlay(s, thumbnail(s))) for s in (sample, other)]
+        elif sample.labels or sample.geometry.iris:
+            pictures = [(sample.id, plain), ("its labels", overlay(sample, plain))]
+        else:
+            pictures = [(sample.id, plain)]
+        return [(caption, self._data_url(pixels)) for caption, pixels in pictures]
+
+    def _sample(self, name: str | None, against: bool) -> Sample | None:
+        row = self._positions[against].get(name)
+        return None if row is None else self._sides[against].dataset[row]
+
+    def _data_url(self, pixels: np.ndarray) -> str:
+        url = f"data:image/jpeg;base64,{b64encode(encode(pixels, _QUALITY)).decode()}"
+        self.used += len(url)
+        return url

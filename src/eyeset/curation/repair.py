@@ -1,0 +1,105 @@
+"""Mending the outliers, inliers and missing edges of masks (after Golob et al.)."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field
+
+from eyeset.curation.anatomy.defects import WIDEST_GAP, find_defects
+from eyeset.curation.anatomy.doubts import missing_regions, pupil_outside
+from eyeset.curation.golob import golob
+from eyeset.datasets.dataset import Dataset
+from eyeset.eye.regions import NONE, bounding_box, known_regions
+from eyeset.eye.sample import Sample
+from eyeset.steps.kinds import Transform
+
+_PASSES = 6  # one mend can uncover another; a mask that has not settled by then is left alone
+_CLOSED = "no sclera is drawn, as in a closed eye"
+
+
+class Mended(NamedTuple):
+    mask: np.ndarray
+    doubts: tuple[str, ...] = ()  # what is still wrong, for a person to look at
+
+
+def repair(mask: np.ndarray, regions: Collection[str], widest_gap: float = WIDEST_GAP) -> Mended:
+    """`mask` without its specks, holes and gaps. Repairing the result changes nothing."""
+    if not mask.any():
+        return Mended(mask, ("the mask is empty",))
+    if "sclera" in missing_regions(mask, regions):
+        return Mended(mask, (_CLOSED,))
+    mended = mask
+    for _ in range(_PASSES):
+        known = known_regions(mended, regions)
+        found = find_defects(mended, known, widest_gap)
+        if found.mended is mended:
+            break
+        mended = found.mended
+    else:
+        return Mended(mask, ("its pieces do not settle into one eye",))
+    doubts = [f"the {region} is in separate pieces" for region in found.split]
+    doubts += [f"no {region} is drawn" for region in missing_regions(mended, known)]
+    doubts += ["a large part of the eye has no label"] * found.hollow
+    doubts += ["the pupil lies outside the iris"] * ((pupil_outside(mended) or 0) > 0.5)
+    return Mended(mended, tuple(doubts))
+
+
+def changes(before: np.ndarray, after: np.ndarray) -> dict[str, int]:
+    """The pixels cleared (outliers), relabelled (inliers) and filled (holes, missing edges)."""
+    box = bounding_box(before != after)
+    old, new = before[box], after[box]
+    return {
+        "repair_outliers": int(np.count_nonzero((old != NONE) & (new == NONE))),
+        "repair_inliers": int(np.count_nonzero((old != new) & (old != NONE) & (new != NONE))),
+        "repair_gaps": int(np.count_nonzero((old == NONE) & (new != NONE))),
+    }
+
+
+class Repair(Transform):
+    """Mend specks, holes and gaps in masks, and flag what needs a person."""
+
+    use = "repair"
+
+    method: Literal["anatomy", "golob"] = Field(
+        "anatomy", description="`golob` is the rule as published: its hulls alter sound masks too."
+    )
+    widest_gap: float = Field(
+        WIDEST_GAP,
+        gt=0,
+        le=0.3,
+        description="Widest missing edge to close, as a share of the root of the eye's area.",
+    )
+
+    def check(self, dataset: Dataset) -> None:
+        dataset.holding(self.use, "eyes", "masks").labelled(self.use)
+
+    def apply(self, sample: Sample, rng: np.random.Generator) -> Iterator[Sample]:
+        if sample.mask is None:
+            yield sample.noting(repair_status="no mask", repair_note=None)
+            return
+        mask, doubts = self._mend(sample.mask, sample.regions)
+        changed = changes(sample.mask, mask)
+        status = "sound"
+        if any(changed.values()):
+            status = "repaired"
+            sample = replace(sample.with_mask(mask), regions=known_regions(mask, sample.regions))
+        note = "; ".join(doubts) or None
+        yield sample.noting(
+            **changed, repair_status="flagged" if note else status, repair_note=note
+        )
+
+    def _mend(self, mask: np.ndarray, regions: Collection[str]) -> Mended:
+        if self.method == "anatomy":
+            return repair(mask, regions, self.widest_gap)
+        mended = golob(mask)
+        return Mended(mask, (_CLOSED,)) if mended is None else Mended(mended)
+
+    def remark(self, index: pa.Table) -> str:
+        tally = Counter(index["repair_status"].to_pylist())
+        text = f"Masks: {tally['repaired']:,} repaired, {tally['sound']:,} sound"
+        flagged = f", {tally['flagged']:,} flagged (see `repair_note`)" if tally["flagged"] else ""
+        return f"{text}{flagged}."
