@@ -7,7 +7,7 @@ from sklearn.linear_model import orthogonal_mp
 import eyeset
 from eyeset.eye.geometry import Geometry
 from eyeset.generators.render.noise import smooth_noise
-from eyeset.generators.sensor.dictionary import CoupledDictionary, best_turns, hallucinate
+from eyeset.generators.sensor.dictionary import CoupledDictionary, best_turns, hallucinate, texture
 from eyeset.generators.sensor.omp import omp
 from tests.building import dataset_of
 
@@ -39,8 +39,8 @@ def test_alignment_undoes_a_turn():
 def test_a_dictionarys_own_probe_becomes_its_gallery_twin():
     dictionary = CoupledDictionary(gallery=strips(1), probe=strips(2))
     made = hallucinate(np.roll(dictionary.probe, 3, axis=2), dictionary, 17, 4, 5)
-    for strip, twin in zip(made, np.roll(dictionary.gallery, 3, axis=2), strict=True):
-        assert np.corrcoef(strip.ravel(), twin.ravel())[0, 1] > 0.97
+    twins = np.roll(dictionary.gallery, 3, axis=2)
+    np.testing.assert_allclose(texture(made), texture(twins), atol=0.01)
 
 
 def test_equal_sensors_give_a_dictionary_strip_back():

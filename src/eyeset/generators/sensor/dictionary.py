@@ -8,6 +8,7 @@ import numpy as np
 FILE_NAME = "dictionary.safetensors"
 
 _MAX_TURN = 12  # degrees between two captures of one eye
+_LIGHTING_CYCLES = 6  # slower changes round the iris are light and shadow, not tissue
 
 
 class CoupledDictionary(NamedTuple):
@@ -22,7 +23,7 @@ def best_turns(strips: np.ndarray, references: np.ndarray) -> np.ndarray:
     columns = strips.shape[2]
     reach = max(round(columns * _MAX_TURN / 360), 1)
     turns = np.arange(-reach, reach + 1)
-    own, theirs = _texture(strips), _texture(references).reshape(len(references), -1)
+    own, theirs = texture(strips), _unit_rows(texture(references))
     fits = [(np.roll(own, turn, 2).reshape(len(own), -1) @ theirs.T).max(1) for turn in turns]
     return turns[np.argmax(fits, axis=0)]
 
@@ -36,43 +37,41 @@ def hallucinate(
 ) -> np.ndarray:
     """`probes` rebuilt from the gallery sensor's patches.
 
+    Only texture is replaced: each probe keeps its own lighting, at the gallery's mean grey.
     OMP writes each patch in the probe sensor's atoms. The gallery twin of the atom with the
-    largest signed coefficient takes its place, at its brightness, and overlaps are averaged.
+    largest signed coefficient takes its place, and overlaps are averaged.
     """
     from eyeset.generators.sensor.omp import omp
 
     count, rows, columns = probes.shape
     turns = best_turns(probes, dictionary.probe)
     signals, sources, twins = (
-        np.pad(strips, ((0, 0), (0, 0), (0, patch)), mode="wrap")
+        np.pad(texture(strips), ((0, 0), (0, 0), (0, patch)), mode="wrap")
         for strips in (rolled(probes, turns), dictionary.probe, dictionary.gallery)
     )
-    brighter = dictionary.gallery.mean() - dictionary.probe.mean()
     total, cover = np.zeros_like(signals), np.zeros_like(signals[0])
     tops = sorted({*range(0, rows - patch, stride), rows - patch})
     for top, left in product(tops, range(0, columns, stride)):
         window = np.s_[..., top : top + patch, left : left + patch]
-        patches, atoms = signals[window].reshape(count, -1), _centred(sources[window])
-        atoms /= np.linalg.norm(atoms, axis=1, keepdims=True) + np.float32(1e-3)
+        patches, atoms = signals[window].reshape(count, -1), _unit_rows(sources[window])
         best = omp(atoms @ atoms.T, patches @ atoms.T, sparsity).argmax(axis=1)
-        replaced = _centred(twins[window])[best]
-        replaced += patches.mean(axis=1, keepdims=True) + brighter
-        total[window] += replaced.reshape(count, patch, patch)
+        total[window] += twins[window][best]
         cover[window] += 1
     for sums in (total, cover):
         sums[..., :patch] += sums[..., columns:]
-    return rolled(total[..., :columns] / cover[:, :columns], -turns)
+    lighting = probes - texture(probes) + dictionary.gallery.mean() - dictionary.probe.mean()
+    return lighting + rolled(total[..., :columns] / cover[:, :columns], -turns)
 
 
-def _centred(patches: np.ndarray) -> np.ndarray:
-    """Patches as rows of zero mean."""
-    flat = patches.reshape(len(patches), -1)
-    return flat - flat.mean(axis=1, keepdims=True)
-
-
-def _texture(strips: np.ndarray) -> np.ndarray:
-    """Strips at unit norm, without the slow changes that lighting makes round the iris."""
+def texture(strips: np.ndarray) -> np.ndarray:
+    """Strips without their lighting, which would otherwise decide which patches look alike."""
     spectrum = np.fft.rfft(strips)
-    spectrum[..., :4] = 0
-    texture = np.fft.irfft(spectrum, strips.shape[2])
-    return texture / (np.linalg.norm(texture, axis=(1, 2), keepdims=True) + 1e-3)
+    spectrum[..., :_LIGHTING_CYCLES] = 0
+    return np.fft.irfft(spectrum, strips.shape[2])
+
+
+def _unit_rows(patches: np.ndarray) -> np.ndarray:
+    """Patches as rows of zero mean and unit norm."""
+    flat = patches.reshape(len(patches), -1)
+    flat = flat - flat.mean(axis=1, keepdims=True)
+    return flat / (np.linalg.norm(flat, axis=1, keepdims=True) + np.float32(1e-3))
