@@ -48,8 +48,8 @@ def in_words(result: dict[str, Any]) -> str:
     def cell(value: float | None) -> str:
         return f"{'-' if value is None else f'{value:.3f}':>11}"
 
-    lines = [f"{'mean of ' + counted(result['frames'], 'frame'):22}"]
-    lines[0] += "".join(f"{name:>11}" for name in ("IoU", "precision", "recall", "F1"))
+    heads = "".join(f"{name:>11}" for name in ("IoU", "precision", "recall", "F1"))
+    lines = [f"Means over {counted(result['frames'], 'frame')}.", f"{'':22}{heads}"]
     for name in result["iou"]:
         cells = (cell(result[measure].get(name)) for measure in CLASS_MEASURES)
         lines.append(f"  {name.replace('_', ' '):20}{''.join(cells)}")

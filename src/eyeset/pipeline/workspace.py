@@ -16,6 +16,7 @@ STARTER_FILES = (
     ".gitignore",
     ".dvcignore",
     ".dvc/config",
+    ".dvc/plots.html",
     ".dvc/.gitignore",
     "curation/suites/every-dataset.json",
     *(f"{folder}/README.md" for folder in ("datasets", "generators", "curation", "training")),

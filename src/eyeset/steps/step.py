@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from eyeset.datasets.manifest import FORMAT_VERSION, Kind, Manifest, Parent, file_digest, files_in
 from eyeset.datasets.people import People
@@ -61,6 +61,16 @@ class Step(BaseModel):
 
     use: ClassVar[str]  # its name in params.yaml and on the command line
     makes: ClassVar[Kind]
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_truth_as_a_number(cls, value: object, info: ValidationInfo) -> object:
+        if (
+            isinstance(value, bool)
+            and cls.model_fields[str(info.field_name)].annotation is not bool
+        ):
+            raise ValueError("it is not a switch")
+        return value
 
     def build(self, folder: Path) -> Outcome:
         """Write the output's files into an empty folder."""
