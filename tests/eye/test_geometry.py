@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -22,6 +23,20 @@ def test_the_iris_is_found_where_no_sclera_is_labelled(seed):
     mask = draw_mask(pupil, iris, opening)
     mask[mask == 1] = 0
     assert fit_geometry(mask).iris == pytest.approx(iris, abs=0.04 * iris.r)
+
+
+def test_the_flat_side_of_an_off_axis_iris_does_not_inflate_its_circle():
+    mask = np.zeros((300, 400), np.uint8)
+    mask[60:240, 50:230] = 1
+    cv2.ellipse(mask, (250, 150), (50, 80), 0, 0, 360, 2, -1)
+    assert fit_geometry(mask).iris == pytest.approx((250, 150, 80), abs=20)
+    assert fit_geometry(mask).iris.r < 86
+
+
+def test_an_iris_more_than_half_hidden_is_still_found():
+    y, x = np.mgrid[:300, :400]
+    mask = np.where(np.hypot(x - 200, y - 100) <= 90, 2, 1).astype(np.uint8) * (y > 140)
+    assert fit_geometry(mask).iris == pytest.approx((200, 100, 90), abs=1.5)
 
 
 def test_specks_do_not_move_the_circles(colour_eye):

@@ -78,21 +78,33 @@ def _fit_circle(
     middle, least = cv2.minEnclosingCircle(outline)
     edge_points, all_points = (_evenly(points) - complex(*middle) for points in (edge, outline))
 
-    centres, radii = _circumcircles(*edge_points[_TRIPLES])
-    plausible = radii < 1.4 * least  # a lid's edge is an arc too, of a larger circle
-    centres, radii = np.append(centres[plausible], 0j), np.append(radii[plausible], least)
-    slack = 0.7 + 0.02 * least
-    misses = np.abs(np.abs(edge_points - centres[:, None]) - radii[:, None])
-    beyond = np.abs(all_points - centres[:, None]) - radii[:, None]
-    best = np.argmin(np.minimum(misses, slack).sum(1) + np.clip(beyond - slack, 0, slack).sum(1))
-
-    near = edge_points[misses[best] < slack]
-    centre, radius = _least_squares(near) if len(near) >= 12 else (centres[best], radii[best])
-    if radius > 1.5 * least:
-        centre, radius = 0j, least
+    # Lids can hide over half a circle, but the flat side of an off-axis iris looks much the
+    # same. So a circle well beyond the region is believed only if the edge is truly its arc.
+    centre, radius = _least_squares(edge_points)
+    misses = np.abs(np.abs(edge_points - centre) - radius)
+    holds_all = np.abs(all_points - centre).max() < radius + 1
+    if not (holds_all and misses.max() < 0.8 and radius < 1.5 * least):
+        centre, radius = _consensus(edge_points, all_points, least)
     x, y = corner + middle + np.array([centre.real, centre.imag])
     # The outline runs through the innermost pixels' centres, half a pixel inside the edge.
     return Circle(round(float(x), 3), round(float(y), 3), round(float(radius) + 0.5, 3))
+
+
+def _consensus(edge: np.ndarray, outline: np.ndarray, least: float) -> tuple[complex, float]:
+    """Of the circles little larger than the enclosing one, that which most of the edge follows."""
+    largest, slack = 1.06 * least, 0.7 + 0.02 * least
+    centres, radii = _circumcircles(*edge[_TRIPLES])
+    centres, radii = (
+        np.append(centres[radii < largest], 0j),
+        np.append(radii[radii < largest], least),
+    )
+    misses = np.abs(np.abs(edge - centres[:, None]) - radii[:, None])
+    beyond = np.abs(outline - centres[:, None]) - radii[:, None]
+    best = np.argmin(np.minimum(misses, slack).sum(1) + np.clip(beyond - slack, 0, None).sum(1))
+    near = edge[misses[best] < slack]
+    if len(near) >= 12 and (refined := _least_squares(near))[1] < largest:
+        return refined
+    return centres[best], radii[best]
 
 
 def _evenly(points: np.ndarray) -> np.ndarray:

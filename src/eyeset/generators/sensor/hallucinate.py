@@ -87,6 +87,9 @@ class Hallucinate(Generate):
         outcome = self.store(folder, chain.from_iterable(batches), "strips")
         if not outcome.counts["rows"]:
             raise EyesetError(f"Every usable {probe} image of {dataset.path} is in the dictionary.")
+        if left_out := outcome.counts["rejected"]:
+            why = "are in the dictionary or have no circles (see rejected.parquet)"
+            return replace(outcome, text=f"{outcome.text} {left_out:,} other probes {why}.")
         return outcome
 
     def remark(self, index: pa.Table) -> str:
