@@ -66,7 +66,7 @@ def _borders(piece: Piece, inner: np.ndarray, gap: int) -> bool:
     """Whether a piece lies against the region inside it, rather than in it or away from it."""
     if not piece.around(inner, gap).any():
         return False
-    return piece.around(inner).mean() < 0.5 or piece.share_in(hull(inner)) < 0.9
+    return piece.around(inner).mean() < 0.75 or piece.share_in(hull(inner)) < 0.9
 
 
 def _far_sclera(scleras: list[Piece]) -> list[Piece]:

@@ -23,7 +23,9 @@ def _split_leak(survey: Survey) -> Check:
     check = Check(
         "split_leak",
         "error",
-        "No subject, copy, parent or matching iris is on both sides of a split.",
+        " ".join(
+            ["No subject, copy, parent or iris is on both sides of a split.", *survey.caveats]
+        ),
         remedy="eyeset split DS --report REPORT --out NEW",
     )
     ours = list(columns(survey.dataset.table, "id", "split"))
@@ -58,7 +60,7 @@ def _parents(survey: Survey) -> Iterator[Link]:
 
 def _people(survey: Survey) -> Iterator[Link]:
     ours = persons(survey.dataset.table)
-    for other in filter(None, (survey, survey.against)):
+    for other in survey.sides():
         theirs = persons(other.dataset.table)
         for link in _across(ours, theirs, survey, other, "in one look-alike group with"):
             subject = survey.dataset.table["subject"][link.row].as_py()

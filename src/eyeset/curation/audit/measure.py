@@ -11,6 +11,7 @@ from eyeset.curation.audit import measures
 from eyeset.curation.audit.findings import Evidence
 from eyeset.curation.audit.view import View
 from eyeset.datasets.dataset import Content, Dataset
+from eyeset.datasets.people import columns
 
 PREFIX = "measured_"  # keeps a measure apart from a user's column of the same name
 
@@ -38,6 +39,22 @@ class Survey:
         default_factory=lambda: defaultdict(list)
     )
     excuses: dict[str, str] = field(default_factory=dict)  # why a column has no values
+    caveats: list[str] = field(default_factory=list)  # kinds of link that could not be looked for
+
+    def sides(self) -> list["Survey"]:
+        return [self, self.against] if self.against else [self]
+
+    def families(self) -> list[str]:
+        """For each row, the id of the row that it descends from by `parent`, or else its own."""
+        parents = dict(columns(self.dataset.table, "id", "parent"))
+
+        def eldest(name: str) -> str:
+            met = {name}
+            while (parent := parents.get(name)) and parent not in met:
+                met.add(name := parent)
+            return name
+
+        return [eldest(name) for name in parents]
 
     def having(self, key: str) -> list[int]:
         return [position for position, row in enumerate(self.rows) if row.get(key) is not None]
@@ -49,7 +66,8 @@ class Measure:
     columns: ClassVar[Mapping[str, str]]  # what each means
     needs: ClassVar[str]  # completes "It needs ..."
     contents: ClassVar[tuple[Content, ...]] = ("eyes",)
-    order: ClassVar[int] = 0  # a measure that uses another's results comes later
+    # A row whose parent is beside it says nothing new about copies or about who it shows.
+    takes_children: ClassVar[bool] = True
 
     def take(self, view: View) -> Mapping[str, Any]:
         """What one row shows. A column that cannot be measured on it is left out."""
@@ -62,5 +80,5 @@ class Measure:
 def all_measures() -> list[Measure]:
     for module in iter_modules(measures.__path__):
         import_module(f"{measures.__name__}.{module.name}")
-    kinds = sorted(Measure.__subclasses__(), key=lambda kind: (kind.order, kind.__name__))
+    kinds = sorted(Measure.__subclasses__(), key=lambda kind: kind.__name__)
     return [kind() for kind in kinds]

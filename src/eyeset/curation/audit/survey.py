@@ -35,6 +35,7 @@ def measured(found: Survey) -> pa.Table:
 
 def _read(dataset: Dataset, measures: Sequence[Measure]) -> Survey:
     fitting = [measure for measure in measures if dataset.content in measure.contents]
+    ids = set(dataset.column("id"))
     unreadable: dict[int, str] = {}
 
     def take(position: int) -> dict[str, Any]:
@@ -43,7 +44,8 @@ def _read(dataset: Dataset, measures: Sequence[Measure]) -> Survey:
         except EyesetError as error:
             unreadable[position] = str(error).replace(f"{dataset.path.absolute()}/", "")
             return {}
-        return {name: value for measure in fitting for name, value in measure.take(view).items()}
+        taken = (m.take(view) for m in fitting if m.takes_children or view.sample.parent not in ids)
+        return {name: value for values in taken for name, value in values.items()}
 
     return Survey(dataset, list(parallel_map(take, range(len(dataset)), "audit")), unreadable)
 

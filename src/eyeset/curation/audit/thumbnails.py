@@ -24,7 +24,7 @@ class Thumbnails:
     def __init__(self, survey: Survey, wanted: bool) -> None:
         self.used = 0
         self._budget = _BUDGET if wanted else 0
-        self._sides = [side for side in (survey, survey.against) if side]
+        self._sides = survey.sides()
         self._positions = [
             {
                 n: row

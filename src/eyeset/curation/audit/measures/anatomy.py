@@ -3,12 +3,13 @@
 from typing import Any, ClassVar
 
 import cv2
+import numpy as np
 
 from eyeset.curation.anatomy.defects import find_defects
 from eyeset.curation.anatomy.doubts import missing_regions, pupil_outside
 from eyeset.curation.audit.measure import Measure
 from eyeset.curation.audit.view import View
-from eyeset.eye.regions import bounding_box
+from eyeset.eye.regions import LABELS, bounding_box
 
 
 class Anatomy(Measure):
@@ -21,6 +22,7 @@ class Anatomy(Measure):
         "missing_regions": "Regions that the set labels and this mask lacks.",
         "pupil_outside": "Share of the pupil outside the iris.",
         "eye_width": "Width of the opening between the lids, in iris diameters.",
+        **{f"{region}_share": f"Per cent of the frame that is {region}." for region in LABELS},
     }
     needs = "masks that label the regions concerned"
     contents = ("eyes", "masks")
@@ -42,6 +44,9 @@ class Anatomy(Measure):
             "missing_regions": len(missing_regions(eye, sample.regions)) + found.hollow,
             "pupil_outside": pupil_outside(found.mended),
         }
+        for region in sample.regions:
+            pixels = np.count_nonzero(eye == LABELS[region])
+            taken[f"{region}_share"] = 100 * pixels / sample.mask.size
         if sample.geometry.iris and "sclera" in sample.regions:
             _, _, width, height = cv2.boundingRect(found.mended)
             taken["eye_width"] = max(width, height) / (2 * sample.geometry.iris.r)

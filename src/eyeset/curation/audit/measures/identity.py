@@ -1,0 +1,157 @@
+"""Whether each image is filed under the eye that its iris says it is."""
+
+from collections import defaultdict
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from eyeset.curation.audit.findings import Evidence
+from eyeset.curation.audit.measure import Link, Measure, Survey
+from eyeset.curation.audit.view import View
+from eyeset.curation.irises import Gallery, Scale, matches, sure_score
+from eyeset.datasets.people import columns, persons
+from eyeset.eye.code import COLUMNS, ROWS, encode
+from eyeset.eye.hamming import pack
+from eyeset.eye.strip import Strip, strip_of
+
+_LEAST_TEXTURE, _LEAST_VISIBLE = 5.0, 0.45
+_BAND = slice(10, 26)  # cycles round the iris that the code's filter passes
+# Scores, in deviations below the distance between strangers.
+_STRANGE, _SUPPORTED, _RECOGNISABLE, _BEYOND_DOUBT = 2.5, 4.0, 5.5, 1.5
+_MOST_MATES = 256
+
+
+class _Row(NamedTuple):
+    position: int
+    against: bool
+    id: str
+    subject: str | None
+    eye: str | None
+    sensor: str | None
+    person: str
+
+    @property
+    def filed(self) -> str:
+        return " ".join(filter(None, (f"subject {self.subject}", self.eye)))
+
+    def conflicts_with(self, other: "_Row") -> bool:
+        eyes = {self.eye, other.eye} - {None}
+        named = None not in (self.subject, other.subject)
+        return named and (self.person != other.person or len(eyes) > 1)
+
+
+class Identity(Measure):
+    columns: ClassVar = {
+        "iris_texture": "Strength of the iris's pattern in the band that its code uses.",
+        "identity_conflicts": "Signs that the iris is not that of the row's subject and eye.",
+    }
+    needs = "subject ids, and both circles of each iris"
+    takes_children = False
+
+    def take(self, view: View) -> dict[str, Any]:
+        # A generator has no notion of identity: all its irises are alike.
+        strip = None if view.sample.origin == "generated" else strip_of(view.sample, ROWS, COLUMNS)
+        if strip is None or strip.valid.mean() < _LEAST_VISIBLE:
+            return {}
+        taken: dict[str, Any] = {"iris_texture": _texture(strip)}
+        if taken["iris_texture"] >= _LEAST_TEXTURE:
+            taken["iris_code"] = pack(encode(strip)), strip.valid.mean()
+        return taken
+
+    def compare(self, survey: Survey) -> None:
+        if obstacle := _judge(survey):
+            survey.excuses["identity_conflicts"] = obstacle
+            survey.caveats.append(f"Irises were not compared: {obstacle}.")
+
+
+def _texture(strip: Strip) -> float:
+    """The median over rings, so that the edge of a lid or a pupil does not pass for texture."""
+    power = (np.abs(np.fft.rfft(strip.patched())[:, _BAND]) ** 2).mean(axis=1)
+    return float(np.sqrt(np.median(power / np.maximum(strip.valid.sum(axis=1), 1))))
+
+
+def _judge(survey: Survey) -> str | None:
+    """Record conflicts and links; or say why the irises cannot be trusted to show them."""
+    unwrapped, coded = len(survey.having("iris_texture")), len(survey.having("iris_code"))
+    if not unwrapped:
+        return "no row has a real or rendered iris with both circles known"
+    if coded <= unwrapped / 2:
+        return "the irises have too little texture"
+    rows, gallery = _gallery(survey)
+    if len(rows) < 2:
+        return "there is only one iris"
+    eye = np.unique([f"{row.person}/{row.eye}" for row in rows], return_inverse=True)[1]
+    scale = Scale.of(gallery)
+    support, estranged, usual = _own_eyes(rows, gallery, scale, eye)
+    if not scale.is_usual or usual < _RECOGNISABLE:
+        return "the irises have too little texture to tell one from another"
+
+    conflicts: dict[int, list[Evidence]] = defaultdict(list)
+    least = sure_score(coded * len(rows) / 2)
+    for one, two, score in matches(gallery, scale, coded, eye, least):
+        row, other = rows[one], rows[two]
+        if score >= least + _BEYOND_DOUBT:
+            survey.links.append(
+                Link(row.position, other.position, "has the iris of", other.against)
+            )
+        # Of two rows that match across ids, the one that its own eye vouches for is in its place.
+        in_place = support[two] < _SUPPORTED and support[one] > max(support[two], _STRANGE / 2)
+        if row.conflicts_with(other) and not in_place:
+            twice = min(support[one], support[two]) >= _SUPPORTED
+            detail = f"filed as {row.filed}, but its iris matches {other.id} of {other.filed}"
+            detail += ": one eye under two ids" * bool(twice)
+            conflicts[one].append(Evidence(detail, other.id, other.against))
+    for one, two in estranged.items():
+        detail = f"its iris matches no other image of {rows[one].filed}, and those match each other"
+        conflicts.setdefault(one, [Evidence(detail, rows[two].id, rows[two].against)])
+
+    for one, row in enumerate(rows[:coded]):
+        if row.subject is not None:
+            survey.rows[row.position]["identity_conflicts"] = len(conflicts[one])
+            survey.evidence["identity_conflicts", row.position] = conflicts[one][:1]
+    return None
+
+
+def _gallery(survey: Survey) -> tuple[list[_Row], Gallery]:
+    rows, codes = [], []
+    for side in survey.sides():
+        table, families = side.dataset.table, side.families()
+        named, people = list(columns(table, "id", "subject", "eye", "sensor")), persons(table)
+        for at in side.having("iris_code"):
+            name, subject, eye, sensor = named[at]
+            person = people[at] or families[at]
+            rows.append(_Row(at, side is not survey, name, subject, eye, sensor, person))
+            codes.append(side.rows[at]["iris_code"])
+    person_numbers = np.unique([row.person for row in rows], return_inverse=True)[1]
+    packed, visible = zip(*codes, strict=True)
+    return rows, Gallery(np.stack(packed), np.array(visible, np.float32), person_numbers)
+
+
+def _own_eyes(
+    rows: list[_Row], gallery: Gallery, scale: Scale, eye: np.ndarray
+) -> tuple[np.ndarray, dict[int, int], float]:
+    """How rows match the others of their own eye.
+
+    Returns each row's best score; the rows that match none, each with a mate that should have
+    matched; and the set's usual score within one sensor.
+    """
+    members = defaultdict(list)
+    for number, row in enumerate(rows):
+        if row.subject is not None:
+            members[eye[number]].append(number)
+    support, estranged, within_sensor = np.zeros(len(rows)), {}, []
+    for group in (np.array(numbers) for numbers in members.values() if len(numbers) > 1):
+        mates = group[:_MOST_MATES]
+        scores = scale.scores(gallery, group, mates)
+        scores[group[:, None] == mates] = np.nan
+        support[group] = np.nan_to_num(scores).max(axis=1)
+        if rows[group[0]].eye is None:
+            continue  # the subject's other eye is among them, and is a stranger
+        sensors = np.array([str(rows[number].sensor) for number in group])
+        alike = (sensors[:, None] == sensors[:_MOST_MATES]) & ~np.isnan(scores)
+        within_sensor += scores[alike].tolist()
+        witnesses = alike & (support[mates] >= _SUPPORTED)
+        for at in np.flatnonzero((support[group] < _STRANGE) & witnesses.any(axis=1)):
+            estranged[int(group[at])] = int(mates[witnesses[at].argmax()])
+    usual = np.median(within_sensor) if len(within_sensor) >= 10 else _RECOGNISABLE
+    return support, estranged, float(usual)

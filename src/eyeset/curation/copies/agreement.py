@@ -1,0 +1,110 @@
+"""Whether two images, laid one on the other, are one photograph."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from eyeset.curation.copies.placement import Placement, refined
+from eyeset.curation.filters import shrink, smooth
+from eyeset.eye.picture import decode, encode
+
+_TILES = 5
+_LEAST_OVERLAP = 0.5  # of the image that shows less
+_ROUNDING = 0.015  # variance of detail that a dark thumbnail loses to its 8 bits
+_WINDOW = 256  # side of the part whose grain is compared
+# How well the detail at a scale (sigma, in pixels) must correlate. Neighbouring frames of an
+# infrared video stay below 0.35, 0.73 and 0.96.
+_SCALES, _BARS = (0.7, 1.4, 2.8), (0.58, 0.88, 0.98)
+_QUALITIES = range(12, 80, 5)
+
+
+class Fit(NamedTuple):
+    place: Placement
+    score: float
+
+
+def outline_fit(one: np.ndarray, other: np.ndarray, guess: Placement) -> Fit | None:
+    """How well two thumbnails agree at best, if they overlap enough."""
+    first, second = smooth(one, 0.7), smooth(other, 0.7)
+    place = refined(first, second, guess)
+    if place is None:
+        return None
+    left, top, right, bottom = place.overlap(one.shape, other.shape)
+    shared = max(right - left, 0) * max(bottom - top, 0)
+    if min(right - left, bottom - top) < 3 * _TILES or shared < _LEAST_OVERLAP * min(
+        one.size, other.size / place.zoom**2
+    ):
+        return None
+    box = slice(top + 1, bottom - 1), slice(left + 1, right - 1)
+    tiles = _correlations(first[box], place.pull(second, one.shape)[box], 1.0, _ROUNDING)
+    return Fit(place, float(tiles.mean()))
+
+
+def grain_margin(one: np.ndarray, other: np.ndarray, place: Placement) -> float:
+    """By how much the fine detail of two grey images passes the bar for a copy, or misses it."""
+    if place.zoom < 1:
+        one, other, place = other, one, place.inverse()
+    if in_register(one.shape, other.shape, place) and _recompressed(one, other):
+        return 1
+    zoom = place.zoom
+    if zoom > 1.2:  # bring the finer image to the other's scale, as a resize would have
+        width, height = other.shape[1] / abs(place.across), other.shape[0] / place.down
+        smaller = shrink(other, (round(width), round(height)))
+        other, place = smaller, place.then(Placement.resizing(other.shape, smaller.shape))
+
+    left, top, right, bottom = place.overlap(one.shape, other.shape)
+    left, top = max(left, (left + right - _WINDOW) // 2), max(top, (top + bottom - _WINDOW) // 2)
+    window = one[top : min(bottom, top + _WINDOW), left : min(right, left + _WINDOW)]
+    if min(window.shape) < 3 * _TILES:
+        return -1
+    place = Placement(1, 1, left, top).then(place)
+    pulled = place.pull(other, window.shape)
+    nudge = refined(smooth(window, 1.2), smooth(pulled, 1.2), Placement(1, 1, 0, 0))
+    first = window.astype(np.float32)
+    second = (nudge.then(place) if nudge else place).pull(other, window.shape).astype(np.float32)
+    return max(
+        float(np.median(_correlations(first, second, sigma)))
+        - float(np.interp(np.log(sigma * zoom), np.log(_SCALES), _BARS))
+        for sigma in _SCALES[:2]
+    )
+
+
+def in_register(shape: tuple[int, ...], other: tuple[int, ...], place: Placement) -> bool:
+    """Whether the two have one size and lie pixel on pixel, near enough."""
+    slip = np.abs(np.subtract(place, (1, 1, 0, 0))) * (shape[1], shape[0], 1, 1)
+    return shape == other and bool(slip.max() < 0.015 * max(shape))
+
+
+def _recompressed(one: np.ndarray, other: np.ndarray) -> bool:
+    """Hard JPEG compression wipes out the grain, but does so in a way that can be repeated."""
+    top, left = (max(side - 96, 0) // 32 * 16 for side in one.shape)  # on the grid of its blocks
+    first, second = (image[top : top + 96, left : left + 96] for image in (one, other))
+    return _compresses_to(first, second) or _compresses_to(second, first)
+
+
+def _compresses_to(source: np.ndarray, result: np.ndarray) -> bool:
+    def miss(quality: int) -> float:
+        return cv2.norm(decode(encode(source, quality)), result, cv2.NORM_L2SQR)
+
+    near = min(_QUALITIES, key=miss)
+    return min(map(miss, range(near - 4, near + 5))) < 0.3 * cv2.norm(
+        source, result, cv2.NORM_L2SQR
+    )
+
+
+def _correlations(
+    first: np.ndarray, second: np.ndarray, sigma: float, floor: float = 0
+) -> np.ndarray:
+    """Of the detail at one scale, tile by tile. Tiles that are blank in either say nothing."""
+    a, b = (smooth(image, sigma) - smooth(image, 2 * sigma) for image in (first, second))
+    height, width = (side // _TILES for side in a.shape)
+    a, b = (
+        d[: height * _TILES, : width * _TILES].reshape(_TILES, height, _TILES, -1) for d in (a, b)
+    )
+    aa, bb, ab = (np.einsum("iyjx,iyjx->ij", p, q) for p, q in ((a, a), (b, b), (a, b)))
+    textured = np.minimum(aa, bb) > 1e-3 * height * width
+    if textured.sum() < _TILES:
+        return np.zeros(1)
+    aa, bb, ab = (sums[textured] + floor * height * width for sums in (aa, bb, ab))
+    return ab / np.sqrt(aa * bb)

@@ -1,0 +1,116 @@
+"""From every image's landmarks to the pairs that are copies."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from eyeset.curation.copies.agreement import Fit, grain_margin, in_register, outline_fit
+from eyeset.curation.copies.forest import neighbours
+from eyeset.curation.copies.landmarks import Landmarks
+from eyeset.curation.copies.placement import Placement
+from eyeset.steps.parallel import parallel_map
+
+_ALIKE = 0.95  # correlation of two descriptors
+_PROPOSALS = 3  # for each image
+# Agreement of two thumbnails. Below these, the images themselves are not worth reading again.
+_CLOSE, _CLOSE_IN_REGISTER, _VERY_CLOSE = 0.9, 0.7, 0.985
+
+
+class Copy(NamedTuple):
+    one: int
+    other: int
+    changes: tuple[str, ...]  # what was done to the one to get the other, or the reverse
+    place: Placement
+
+
+def find_copies(
+    marks: Sequence[Landmarks],
+    grey_of: Callable[[int], np.ndarray],
+    family: np.ndarray,
+    wanted: np.ndarray,
+) -> list[Copy]:
+    """Copies among images of different families, with at least one end `wanted`."""
+    if len(marks) < 2:
+        return []
+    proposals = _proposals(marks, family, wanted)
+
+    def fit(pair: tuple[int, int]) -> Fit | None:
+        one, other = (marks[image] for image in pair)
+        return outline_fit(one.thumbnail, other.thumbnail, _guess(one, other))
+
+    fits = dict(zip(proposals, parallel_map(fit, proposals, "compare"), strict=True))
+    close = _closest(marks, {pair: found for pair, found in fits.items() if found})
+
+    def confirm(pair: tuple[int, int]) -> Copy | None:
+        one, other = map(grey_of, pair)
+        small, other_small = (marks[image].thumbnail for image in pair)
+        place = Placement.resizing(one.shape, small.shape).then(close[pair].place)
+        place = place.then(Placement.resizing(other_small.shape, other.shape))
+        if grain_margin(one, other, place) < 0:
+            return None
+        return Copy(*pair, _changes(one, other, place), place)
+
+    return list(filter(None, parallel_map(confirm, sorted(close), "confirm")))
+
+
+def _proposals(
+    marks: Sequence[Landmarks], family: np.ndarray, wanted: np.ndarray
+) -> list[tuple[int, int]]:
+    """Each image with the few that its landmarks vote for. A closer match is a larger vote."""
+    image = np.repeat(np.arange(len(marks)), [len(mark.windows) for mark in marks])
+    even, odd = np.vstack([m.even for m in marks]), np.vstack([m.odd for m in marks])
+    nearest, likeness = neighbours(even, odd, family[image], wanted[image])
+    votes: list[Counter[int]] = [Counter() for _ in marks]
+    for point in np.flatnonzero(likeness > _ALIKE):
+        votes[image[point]][int(image[nearest[point]])] += 1 / (1.002 - likeness[point])
+    pairs = (
+        (n, other) for n, vote in enumerate(votes) for other, _ in vote.most_common(_PROPOSALS)
+    )
+    return sorted({(min(pair), max(pair)) for pair in pairs})
+
+
+def _guess(one: Landmarks, other: Landmarks) -> Placement:
+    """Each match of two landmarks says how the images lie. Take the one that most agree with."""
+    mirror = one.odd @ other.odd.T
+    likeness = one.even @ other.even.T + np.abs(mirror)
+    ours = np.argsort(-likeness.max(axis=1), kind="stable")[:5]
+    theirs = likeness[ours].argmax(axis=1)
+    scales = other.windows[theirs, 2:] / one.windows[ours, 2:]
+    scales[:, 0] *= np.where(mirror[ours, theirs] < 0, -1, 1)
+    offsets = other.windows[theirs, :2] - scales * one.windows[ours, :2]
+    corners = np.hstack([offsets, offsets + scales * one.thumbnail.shape[::-1]])
+    discord = np.minimum(np.abs(corners[:, None] - corners).max(axis=2), 6).sum(axis=1)
+    best = np.argmin(discord * (1.02 - likeness[ours, theirs]))
+    return Placement(*scales[best].tolist(), *offsets[best].tolist())
+
+
+def _closest(
+    marks: Sequence[Landmarks], fits: dict[tuple[int, int], Fit]
+) -> dict[tuple[int, int], Fit]:
+    """Each image's best fit, and any other that is too good to pass over."""
+    served: set[int] = set()
+    kept = {}
+    for pair, fit in sorted(fits.items(), key=lambda entry: -entry[1].score):
+        shape, other_shape = (marks[image].thumbnail.shape for image in pair)
+        bar = _CLOSE_IN_REGISTER if in_register(shape, other_shape, fit.place) else _CLOSE
+        if fit.score > (_VERY_CLOSE if served.issuperset(pair) else bar):
+            kept[pair] = fit
+            served.update(pair)
+    return kept
+
+
+def _changes(one: np.ndarray, other: np.ndarray, place: Placement) -> tuple[str, ...]:
+    left, top, right, bottom = place.overlap(one.shape, other.shape)
+    shared = slice(top, bottom), slice(left, right)
+    area = (right - left) * (bottom - top)
+    brightness = one[shared].mean(), place.pull(other, one.shape)[shared].mean()
+    seen = {
+        "mirrored": place.across < 0,
+        "cropped": area < 0.97 * max(one.size, other.size / place.zoom**2),
+        "resized": max(abs(abs(place.across) - 1), abs(place.down - 1)) > 0.01,
+        "brightened": max(brightness) > 1.02 * min(brightness) + 0.5,
+    }
+    plain = "identical" if np.array_equal(one, other) else "recompressed"
+    return tuple(change for change, made in seen.items() if made) or (plain,)
