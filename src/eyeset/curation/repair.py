@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,13 +12,17 @@ from pydantic import Field
 
 from eyeset.curation.anatomy.defects import WIDEST_GAP, find_defects
 from eyeset.curation.anatomy.doubts import missing_regions, pupil_outside
+from eyeset.curation.before_after import before_and_after
 from eyeset.curation.golob import golob
-from eyeset.datasets.dataset import Dataset
+from eyeset.datasets.dataset import Dataset, read_table
 from eyeset.eye.regions import NONE, bounding_box, known_regions
 from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import Transform
+from eyeset.steps.step import Outcome
 
 _PASSES = 6  # one mend can uncover another; a mask that has not settled by then is left alone
+_COUNTS = ("repair_outliers", "repair_inliers", "repair_gaps")
+_SHOWN = 12  # masks in before-after.png
 _CLOSED = "no sclera is drawn, as in a closed eye"
 
 
@@ -52,11 +57,9 @@ def changes(before: np.ndarray, after: np.ndarray) -> dict[str, int]:
     """The pixels cleared (outliers), relabelled (inliers) and filled (holes, missing edges)."""
     box = bounding_box(before != after)
     old, new = before[box], after[box]
-    return {
-        "repair_outliers": int(np.count_nonzero((old != NONE) & (new == NONE))),
-        "repair_inliers": int(np.count_nonzero((old != new) & (old != NONE) & (new != NONE))),
-        "repair_gaps": int(np.count_nonzero((old == NONE) & (new != NONE))),
-    }
+    cleared, filled = (np.count_nonzero((old != new) & (side == NONE)) for side in (new, old))
+    relabelled = np.count_nonzero(old != new) - cleared - filled
+    return dict(zip(_COUNTS, map(int, (cleared, relabelled, filled)), strict=True))
 
 
 class Repair(Transform):
@@ -92,6 +95,20 @@ class Repair(Transform):
             **changed, repair_status="flagged" if note else status, repair_note=note
         )
 
+    def build(self, folder: Path) -> Outcome:
+        outcome = super().build(folder)
+        index, dataset = read_table(folder / "index.parquet"), Dataset(self.dataset)
+        changed = np.sum([index[column].fill_null(0).to_numpy() for column in _COUNTS], axis=0)
+        most = [row for row in np.argsort(-changed, kind="stable")[:_SHOWN] if changed[row]]
+        pairs = [
+            (s, self._mend(s.mask, s.regions).mask)
+            for s in dataset.take(most)
+            if s.mask is not None
+        ]
+        if pairs:
+            (folder / "before-after.png").write_bytes(before_and_after(pairs))
+        return outcome
+
     def _mend(self, mask: np.ndarray, regions: Collection[str]) -> Mended:
         if self.method == "anatomy":
             return repair(mask, regions, self.widest_gap)
@@ -102,4 +119,5 @@ class Repair(Transform):
         tally = Counter(index["repair_status"].to_pylist())
         text = f"Masks: {tally['repaired']:,} repaired, {tally['sound']:,} sound"
         flagged = f", {tally['flagged']:,} flagged (see `repair_note`)" if tally["flagged"] else ""
-        return f"{text}{flagged}."
+        shown = " before-after.png shows the largest changes." if tally["repaired"] else ""
+        return f"{text}{flagged}.{shown}"

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
-FILE_NAME = "findings.parquet"
 
 
 class Evidence(NamedTuple):
@@ -34,6 +33,7 @@ class Check:
     remedy: str | None = None
     column: str | None = None
     bounds: tuple[float, ...] = ()
+    waivable: bool = True
     waived: list[tuple[Finding, str]] = field(default_factory=list)
 
     @property

@@ -13,7 +13,7 @@ def gates(survey: Survey) -> list[Check]:
     empty = [] if ids else [Finding(None, Evidence("the dataset has no rows"))]
     broken = [Finding(ids[row], Evidence(why)) for row, why in sorted(survey.unreadable.items())]
     return [
-        Check("empty_dataset", "error", "The dataset has rows.", empty),
+        Check("empty_dataset", "error", "The dataset has rows.", empty, waivable=False),
         Check("unreadable", "error", "Every image and mask can be read.", broken, rows=len(ids)),
         _split_leak(survey),
     ]
@@ -26,7 +26,7 @@ def _split_leak(survey: Survey) -> Check:
         " ".join(
             ["No subject, copy, parent or iris is on both sides of a split.", *survey.caveats]
         ),
-        remedy="eyeset split DS --report REPORT --out NEW",
+        remedy="eyeset split DS --earlier DS --out NEW",
     )
     ours = list(columns(survey.dataset.table, "id", "split"))
     theirs = list(columns(survey.against.dataset.table, "id", "split")) if survey.against else []

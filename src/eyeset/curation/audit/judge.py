@@ -68,7 +68,7 @@ def _check(rule: Rule) -> Check:
 
 def _break(check: Check, cause: str) -> None:
     """A rule that cannot be applied is an error, however mild the rule."""
-    check.severity, check.remedy = "error", None
+    check.severity, check.remedy, check.waivable = "error", None, False
     check.findings = [Finding(None, Evidence(cause))]
 
 

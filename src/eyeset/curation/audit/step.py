@@ -3,16 +3,18 @@
 from pathlib import Path
 from typing import Annotated
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import Field
 
-from eyeset.curation.audit import findings, verdict
+from eyeset.curation.audit import verdict
 from eyeset.curation.audit.gates import gates
 from eyeset.curation.audit.judge import judge
 from eyeset.curation.audit.measure import all_measures
 from eyeset.curation.audit.page import page
 from eyeset.curation.audit.suite import read_suites
 from eyeset.curation.audit.survey import measured, survey
+from eyeset.curation.audit.waivers import read_waivers, waive
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.manifest import write_json
 from eyeset.steps.step import DatasetPath, Input, Outcome, Step
@@ -37,10 +39,14 @@ class Audit(Step):
     against: Annotated[Path | None, Input("dataset")] = Field(
         None, description="Another dataset to search for copies and people, and to measure drift."
     )
+    waivers: Annotated[Path | None, Input()] = Field(
+        None, description="CSV file of accepted findings: id, check, reason."
+    )
     images: bool = Field(True, description="Show thumbnails of the findings in report.html.")
 
     def build(self, folder: Path) -> Outcome:
         rules, suite_checks = read_suites(self.suite)
+        waivers = read_waivers(self.waivers)
         dataset = Dataset(self.dataset)
         other = None
         if self.against:
@@ -49,14 +55,15 @@ class Audit(Step):
         found = survey(dataset, all_measures(), other)
         measures = measured(found)
         checks = [*suite_checks, *gates(found), *judge(rules, found, measures)]
-        checks = verdict.gravest_first(checks)
+        checks = verdict.gravest_first(waive(checks, waivers))
 
         outcome = {"dataset": dataset.manifest.digest, "passed": verdict.passed(checks)}
         facts = {**outcome, "rows": len(dataset), **verdict.as_facts(checks)}
-        table = verdict.findings_table(checks)
+        records = verdict.records(checks)
+        table = pa.Table.from_pylist(records, verdict.FINDINGS)
         write_json(folder / "verdict.json", outcome)
-        write_json(folder / "report.json", {**facts, "findings": table.to_pylist()})
-        pq.write_table(table, folder / findings.FILE_NAME, compression="zstd")
+        write_json(folder / "report.json", {**facts, "findings": records})
+        pq.write_table(table, folder / "findings.parquet", compression="zstd")
         pq.write_table(measures, folder / "measures.parquet", compression="zstd")
         (folder / "report.html").write_text(page(checks, found, measures, self.images), "utf-8")
         return Outcome(verdict.in_words(checks, len(dataset)), facts, passed=facts["passed"])

@@ -85,7 +85,9 @@ def read_suites(paths: Sequence[Path]) -> tuple[list[Rule], list[Check]]:
         replaced = {rule.meta.check for rule in later} - {None}
         rules = [rule for rule in rules if rule.meta.check not in replaced] + later
     findings = [Finding(None, Evidence(fault)) for fault in faults]
-    return rules, [Check("suite", "error", "Every suite has rules that can be read.", findings)]
+    return rules, [
+        Check("suite", "error", "Every suite has rules that can be read.", findings, waivable=False)
+    ]
 
 
 def _entries(path: Path) -> list[Any]:

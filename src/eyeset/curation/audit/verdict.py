@@ -9,7 +9,7 @@ from eyeset.curation.audit.findings import SEVERITIES, Check
 from eyeset.errors import counted, some
 
 _STATUSES = ("failed", "flagged", "waived", "passed", "not run")
-_FINDINGS = pa.schema((n, pa.string()) for n in ("id", "check", "severity", "other_id", "detail"))
+FINDINGS = pa.schema((n, pa.string()) for n in ("id", "check", "severity", "other_id", "detail"))
 
 
 def gravest_first(checks: Sequence[Check]) -> list[Check]:
@@ -67,7 +67,7 @@ def as_facts(checks: Sequence[Check]) -> dict[str, Any]:
     }
 
 
-def findings_table(checks: Sequence[Check]) -> pa.Table:
+def records(checks: Sequence[Check]) -> list[dict[str, Any]]:
     """One row a finding. A waived one stays, with the severity `waived`."""
     rows = []
     for check in checks:
@@ -75,5 +75,5 @@ def findings_table(checks: Sequence[Check]) -> pa.Table:
         waived = [(finding, "waived", f" (waived: {why})") for finding, why in check.waived]
         for (name, evidence), severity, note in (*kept, *waived):
             cells = name, check.name, severity, evidence.other_id, evidence.detail + note
-            rows.append(dict(zip(_FINDINGS.names, cells, strict=True)))
-    return pa.Table.from_pylist(rows, _FINDINGS)
+            rows.append(dict(zip(FINDINGS.names, cells, strict=True), against=evidence.against))
+    return rows

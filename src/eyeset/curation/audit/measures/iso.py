@@ -36,7 +36,7 @@ class Iso(Measure):
         "sharpness": "From the iris's response to a Laplacian of Gaussian, 0 to 100.",
         **{f"{name}_ratio": "Over the median of the same sensor's rows." for name in _BY_SENSOR},
     }
-    needs = "the iris and pupil as masks or circles, and five rows of a sensor for a ratio"
+    needs = "the iris and pupil as masks or circles, and for a ratio, a sensor's median above 0"
 
     def take(self, view: View) -> dict[str, Any]:
         shares = histogram(view.close.grey) / view.close.grey.size
@@ -82,9 +82,8 @@ def _ring(view: View, pupil: Circle, dilation: float) -> dict[str, Any]:
         weber = max(near - p, 0) / (20 + p)
         taken["iris_pupil_contrast"] = 100 * weber / (0.75 + weber)
     if p is not None and far is not None and s is not None:
-        taken["iris_sclera_contrast"] = (
-            100 * abs(s - far) / (s + far - 2 * p) if p < min(s, far) else 0
-        )
+        floor = min(p, far, s)  # a reflection can make the pupil the brighter
+        taken["iris_sclera_contrast"] = 100 * abs(s - far) / max(s + far - 2 * floor, 1)
     return taken
 
 
