@@ -30,7 +30,7 @@ class People(BaseModel):
         ):
             if subject is not None:
                 subjects[population or UNNAMED].add(subject)
-            elif group is not None:
+            if group is not None:  # beside a subject, it says that the id is an eye's
                 frames |= {group, image[:FRAME_DIGITS]}
         return cls._sorted(subjects, frames)
 
