@@ -9,9 +9,9 @@ from eyeset.eye.picture import rgb
 
 _SIZE = (16, 12)
 _NEIGHBOURS, _BLOCK = 3, 64
-_COPY, _ALIKE = 0.998, 0.88  # correlations of two thumbnails
-_NEXT_IN_ORDER = 0.35  # added to the correlation of consecutive frames of one colour
-_SAME_COLOUR = 14  # grey levels between two frames' mean colours
+_COPY, _ALIKE = 0.998, 0.85  # correlations of two thumbnails
+_NEXT_IN_ORDER = 0.6  # added to the correlation of consecutive frames of one colour
+_SAME_COLOUR = 20  # grey levels between two frames' mean colours
 _LARGEST_SHARE = 0.3  # chains of look-alikes would otherwise swallow a whole set
 
 
