@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from pydantic import BeforeValidator, Field
 
+from eyeset.datasets.dataset import Content
 from eyeset.datasets.manifest import Kind
 from eyeset.datasets.people import People
 from eyeset.datasets.schema import with_column
@@ -95,7 +96,7 @@ class Ingest(Splitting, DatasetStep):
         plan = make_plan(
             Request(
                 self.path,
-                self.layout and self.layout.lower(),
+                self.layout,
                 [MaskFolder.parse(text) for text in self.masks],
                 self.mask_suffix or "",
                 Pattern(self.pattern) if self.pattern else None,
@@ -157,7 +158,7 @@ class Ingest(Splitting, DatasetStep):
         self, folder: Path, index: pa.Table, rejections: list[Rejection], plan: Plan
     ) -> Outcome:
         exported, origins = plan.exported, {*index["origin"].to_pylist()}
-        content = exported.details.get("content", "eyes") if exported else "eyes"
+        content: Content = exported.details.get("content", "eyes") if exported else "eyes"
         declared = plan.declared & {*index.column_names}
         if exported:  # its table has every standard column, known or not
             declared &= {*exported.details.get("declared", ())}

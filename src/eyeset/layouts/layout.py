@@ -8,8 +8,9 @@ from eyeset.layouts import sources
 from eyeset.layouts.discovery import subclasses_in
 from eyeset.layouts.files import File
 from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.pairing import claim_mask, masks_by_convention
+from eyeset.layouts.pairing import MASK_FOLDER, claim_mask, masks_by_convention
 from eyeset.layouts.plan import Facts, MaskFile, Plan
+from eyeset.steps.seeding import stable_hash
 
 
 class Layout:
@@ -17,6 +18,7 @@ class Layout:
 
     name: ClassVar[str]
     infrared: ClassVar[bool] = False  # its photographs are grey, even where stored as RGB
+    extends_folder: ClassVar[bool] = False  # reads `masks/` beside `images/` too
     companion: ClassVar[bool] = False  # adds to any other layout, and never stands alone
 
     def share(self, plan: Plan) -> float:
@@ -42,9 +44,14 @@ class NamedLayout(Layout):
     """A published set, whose file names say who and what they show."""
 
     naming: ClassVar[str]  # the end of a photograph's path, less its extension
+    not_photos: ClassVar[re.Pattern[str]] = MASK_FOLDER  # found in the paths of other pictures
+    subjects_are_eyes: ClassVar[bool] = False  # so one person may be two subjects
+    caution: ClassVar[str] = ""
+
+    extends_folder = True
 
     def share(self, plan: Plan) -> float:
-        pictures = plan.pictures()
+        pictures = [file for file in plan.pictures() if not self.not_photos.search(file.name)]
         return sum(self.match(file) is not None for file in pictures) / max(len(pictures), 1)
 
     def match(self, file: File) -> re.Match[str] | None:
@@ -55,7 +62,14 @@ class NamedLayout(Layout):
             raise UnusableError(f"is not named as in the {self.name} layout")
         parts = match.groupdict()
         side = {"eye": parts["eye"][0].upper()} if "eye" in parts else {}
-        return {"population": self.name} | self.facts(parts | side)
+        facts = {"population": self.name} | self.facts(parts | side)
+        if self.subjects_are_eyes:  # a group marks rows whose person is not known
+            facts["group"] = f"{stable_hash(self.name, facts['subject']):016x}"
+        return facts
+
+    def cautions(self) -> list[str]:
+        eyes = "A subject of this set is an eye, so one person may be in two splits."
+        return [*filter(None, (eyes * self.subjects_are_eyes, self.caution))]
 
     def facts(self, parts: dict[str, str]) -> Facts:
         """The columns that the named groups of `naming` stand for."""

@@ -86,7 +86,7 @@ def orientation_of(header: Image.Image) -> int:
         exif.load(header.info["exif"])
     except (OSError, ValueError, SyntaxError):
         return 1
-    return int(turn) if (turn := exif.get(_ORIENTATION)) in range(1, 9) else 1
+    return next((turn for turn in range(1, 9) if turn == exif.get(_ORIENTATION)), 1)
 
 
 def decode_stored(data: bytes) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What a source's files are for, worked out from their names before any image is decoded."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from eyeset.datasets.manifest import Manifest
 from eyeset.datasets.writer import Rejection
+from eyeset.errors import some
 from eyeset.layouts.files import PICTURE_SUFFIXES, File, folded
 from eyeset.layouts.masks.palette import Palette
 
@@ -72,6 +73,17 @@ class Plan:
     def reject(self, file: File, reason: str, fault: bool = True) -> None:
         self.rejections.append(Rejection(self.claim(file).name, reason, fault))
 
+    def label_classes(self, classes: Collection[str], where: str) -> dict[str, int]:
+        labels = self.palette.labels_of(classes, where)
+        if unused := sorted({*classes} - {*labels}):
+            self.notes.append(f"Classes that are no region were left out: {some(unused)}.")
+        return labels
+
+
+def base_name(path: str) -> str:
+    """The last part of a path from any system."""
+    return path.replace("\\", "/").rpartition("/")[2]
+
 
 class Finder:
     """Finds the photograph that a table or an annotation names."""
@@ -98,6 +110,8 @@ class Finder:
                 actual == home + written and bool(home or written),
                 actual == written and bool(written),
                 actual[: len(home)] == home,
+                {*home} <= {*actual},
+                home[-1:] == actual[-1:],
                 bool(written and actual),
                 folded(entry.photo.base) == base,
                 name.endswith(entry.photo.base),

@@ -17,12 +17,10 @@ from eyeset.layouts.limits import UnusableError
 from eyeset.layouts.masks.palette import Palette
 from eyeset.layouts.pattern import Pattern
 from eyeset.layouts.plan import Entry, MaskFile, Plan
+from eyeset.layouts.recognition import recognise
 from eyeset.layouts.spellings import split_of
 from eyeset.layouts.tables.metadata import add_tables
 
-PLAIN = "folder"
-
-_FITS, _DOMINATES = 0.1, 0.5  # shares of a source's pictures
 _UNREAD_PICTURES = (".heic", ".heif", ".avif", ".dng", ".cr2", ".nef", ".dcm", ".gif", ".npy")
 
 
@@ -61,12 +59,14 @@ def make_plan(request: Request) -> Plan:
     listing = list_files(request.path)
     plan = Plan({file.name: file for file in listing.files}, listing.rejections, request.palette)
     plan.exported = _export_manifest(plan, request.path)
-    layout, naming = _choose(plan, request)
+    layout, naming = recognise(plan, request.layout, bool(request.pattern), bool(request.masks))
     plan.layout, plan.infrared = layout.name, layout.infrared
     layout.set_aside(plan)
     masks = _claim_masks(plan, layout, request)
     _claim_photos(plan, request.pattern, naming)
     pairing.pair(plan, masks)
+    if naming and not plan.exported:
+        plan.notes += naming.cautions()
     for annotator in (layout, *(other for other in layouts().values() if other.companion)):
         annotator.annotate(plan)
     if plan.entries:
@@ -91,37 +91,6 @@ def _export_manifest(plan: Plan, path: Path) -> manifest.Manifest | None:
         raise EyesetError(f"{path} is already an eyeset {found.kind}, not a source of images.")
     plan.claim(file)
     return found
-
-
-def _choose(plan: Plan, request: Request) -> tuple[Layout, NamedLayout | None]:
-    """The layout that arranges the files, and the one, if any, that names them."""
-    known = {name: layout for name, layout in layouts().items() if not layout.companion}
-    stated = request.layout or (plan.exported and plan.exported.recipe["format"])
-    if request.layout and request.layout not in known:
-        raise EyesetError(f"There is no layout `{stated}`. {suggest(request.layout, known)}")
-    shares = {
-        name: share
-        for name, layout in known.items()
-        if not (request.pattern if isinstance(layout, NamedLayout) else request.masks)
-        and (share := layout.share(plan)) >= _FITS
-    }
-    named = [layout for name in shares if isinstance(layout := known[name], NamedLayout)]
-    if stated in known:
-        layout = known[stated]
-        borrowed = len(named) == 1 and shares[named[0].name] > _DOMINATES
-        if isinstance(layout, NamedLayout):
-            return layout, layout
-        return layout, named[0] if borrowed and stated != PLAIN and not plan.exported else None
-    if named:  # `masks/` beside `images/` goes with any naming
-        shares.pop(PLAIN, None)
-    if len(shares) == 1 and max(shares.values()) < _DOMINATES:
-        shares[PLAIN] = 1
-    if len(shares) > 1:
-        raise EyesetError(
-            f"More than one layout fits {request.path}: {' and '.join(shares)}. "
-            f"Choose with --layout, such as --layout {next(iter(shares))}."
-        )
-    return known[next(iter(shares), PLAIN)], named[0] if named else None
 
 
 def _claim_masks(plan: Plan, layout: Layout, request: Request) -> list[MaskFile]:

@@ -17,7 +17,7 @@ from eyeset.eye.sample import Sample
 from eyeset.layouts.limits import UnusableError
 from eyeset.layouts.masks.encoding import decide
 from eyeset.layouts.photos import Photo, open_header, read_photo, upright
-from eyeset.layouts.plan import Entry, Plan
+from eyeset.layouts.plan import Entry, Facts, Plan
 
 _HEADER_BYTES = 1 << 17
 _STANDARD = frozenset(INDEX.names)
@@ -97,11 +97,12 @@ class Reader:
 
 def _unlabelled(entry: Entry, photo: Photo) -> Sample:
     facts = entry.facts
+    fields: Facts = {"bit_depth": photo.bit_depth} | {n: facts[n] for n in _FIELDS & facts.keys()}
     sample = Sample(
         picture=photo.picture,
         source=entry.photo.name,
         extra={name: value for name, value in facts.items() if name not in _STANDARD},
-        **{"bit_depth": photo.bit_depth} | {name: facts[name] for name in _FIELDS & facts.keys()},
+        **fields,
     )
     geometry, source = geometry_of(facts), facts.get("geometry_source", "provided")
     if source != "mask" and (geometry.pupil or geometry.iris):

@@ -44,7 +44,7 @@ def _exact(raster: Raster, palette: Values) -> np.ndarray | None:
         if pixels.ndim == 3 or len({*value}) == 1:
             bound = np.array(value[: 3 if pixels.ndim == 3 else 1], np.float64)
             found = cv2.inRange(pixels, bound, bound)
-            labels |= found & label
+            labels |= np.bitwise_and(found, label)
             if (matched := matched + cv2.countNonZero(found)) == labels.size:
                 return labels
     return None

@@ -122,10 +122,10 @@ def _decode_with_pillow(header: Image.Image, by_index: bool) -> np.ndarray:
     """OpenCV hides a palette's indices, and drops the transparency of grey images."""
     try:
         if header.mode == "I;16":
-            return np.where(np.asarray(header) == header.info["transparency"], 0, header)
+            return (levels := np.asarray(header)) * (levels != header.info["transparency"])
         colours = np.array(header.convert("RGBA"))
         if by_index and header.mode == "P":
-            return np.where(colours[..., 3] < 128, 0, header).astype(np.uint8)
+            return np.asarray(header) * (colours[..., 3] >= 128)
         return colours
     except (OSError, ValueError, SyntaxError):
         raise UnusableError(DAMAGED) from None

@@ -1,7 +1,7 @@
 """CASIA's iris sets: V1, and Interval, Lamp and Thousand of version 4."""
 
 from eyeset.layouts.layout import NamedLayout
-from eyeset.layouts.plan import Facts, Plan
+from eyeset.layouts.plan import Facts
 
 _SUBSETS = {"1": "interval", "2": "lamp", "5": "thousand"}
 
@@ -21,10 +21,8 @@ class CasiaV1(NamedLayout):
     name = "casia-v1"
     naming = r"(?P<subject>\d{3})_(?P<session>[12])_[1-4]"
     infrared = True
-
-    def annotate(self, plan: Plan) -> None:
-        if any(entry.facts.get("population") == self.name for entry in plan.entries):
-            plan.notes.append(
-                "Most photographs of this set are also in version 4's Interval, under other ids: "
-                "do not train on one and test on the other."
-            )
+    subjects_are_eyes = True
+    caution = (
+        "Most of these photographs are also in version 4's Interval, under other ids: "
+        "do not train on one and test on the other."
+    )

@@ -11,18 +11,11 @@ from eyeset.eye.sample import Origin
 from eyeset.layouts.spellings import EYES, SPLITS
 
 FILE = "file_name"
-FILE_HEADERS = (FILE, "filename", "file", "image", "image_name", "image_file", "image_path")
-FILE_HEADERS += (
-    "file_path",
-    "filepath",
-    "path",
-    "img",
-    "photo",
-    "source",
-    "image_id",
-    "id",
-    "name",
+FILE_HEADERS = (
+    *(FILE, "filename", "file", "image", "image_name", "image_file", "image_path"),
+    *("file_path", "filepath", "path", "img", "photo", "source", "image_id"),
 )
+VAGUE_HEADERS = ("id", "name")  # of a file in one table, of a person in another
 PERSONAL = ("subject", "eye", "session", "sensor", "split", "population")
 GIVEN = (*PERSONAL, "origin", "label_source", "regions", "bit_depth", *CIRCLE_COLUMNS)
 EXPORTED = (*GIVEN, "id", "parent", "group", "geometry_source")
@@ -55,7 +48,7 @@ def plain(header: str) -> str:
 def header_score(cells: list[str]) -> int:
     """How many of a row's cells are the names of known columns."""
     names = {plain(cell) for cell in cells}
-    return len(names & {*FILE_HEADERS, *GIVEN, *_ALIASES})
+    return len(names & {*FILE_HEADERS, *VAGUE_HEADERS, *GIVEN, *_ALIASES})
 
 
 def column_names(header: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError, counted, some
 from eyeset.layouts.files import File, essential, folded, loose_file
 from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.plan import Entry, Facts, Finder, Plan
+from eyeset.layouts.plan import Entry, Facts, Finder, Plan, base_name
 from eyeset.layouts.tables import columns
 from eyeset.layouts.tables.cells import TABLE_SUFFIXES, Row, read_sheet
 
@@ -77,7 +77,7 @@ class _Join:
             self._plan.notes.append(f"{table.name} has no rows.")
             return
         key, lookup, of_files = self._key(table, names, rows)
-        present = {folded(r.source.rpartition("/")[2]) for r in self._plan.rejections}
+        present = {folded(base_name(r.source)) for r in self._plan.rejections}
         for line, name, facts in self._records(names, key, rows):
             found = lookup(name)
             if len(found) > 1 and of_files:
@@ -85,7 +85,7 @@ class _Join:
                     f"names {name} on line {line}, which could be "
                     f"{some(entry.photo.name for entry in found)}. Write its folder too"
                 )
-            base = name.replace("\\", "/").rpartition("/")[2]
+            base = base_name(name)
             if not found and folded(base) not in present:
                 reason = f"is about `{base}`, which is not in the source"
                 self._plan.rejections.append(Rejection(f"{table.name}:{line}", reason, False))
@@ -97,9 +97,9 @@ class _Join:
         for entry, told in self._told.items():
             if plan.exported:  # an export's names were made to fit its layout; its table is true
                 entry.facts = {}
-            for _, facts in told:
-                overruled.update(n for n, v in facts.items() if entry.facts.get(n, v) != v)
-                entry.facts |= facts
+            facts = {name: value for _, row in reversed(told) for name, value in row.items()}
+            overruled.update(n for n, v in facts.items() if entry.facts.get(n, v) != v)
+            entry.facts |= facts
         if overruled:
             plan.notes.append(
                 f"The table and the file names disagree on {some(overruled)} for "
@@ -126,7 +126,8 @@ class _Join:
             return next(filter(None, padded), []) if name else []
 
         keys = [(name, of_file) for name in columns.FILE_HEADERS if name in names]
-        if not {*names} & {*columns.FILE_HEADERS[:-2]}:
+        if not keys:
+            keys += [(name, of_file) for name in columns.VAGUE_HEADERS if name in names]
             keys += [(name, of_subject) for name in ("subject", "id") if name in names]
         for name, lookup in keys:
             if any(lookup(cells[names.index(name)]) for _, cells in rows):
