@@ -16,6 +16,7 @@ settings.load_profile("seeded")
 
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ.update(
+    GOMP_SPINCOUNT="500",
     DVC_NO_ANALYTICS="1",
     GX_ANALYTICS_ENABLED="false",
     HF_HUB_DISABLE_TELEMETRY="1",

@@ -68,6 +68,9 @@ for _command in (workspace.init, workspace.status, workspace.info, workspace.sta
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. Returns 0 when done, 1 for a failed audit or gate, 2 for bad input."""
     os.environ.update(_NO_TELEMETRY)
+    # Torch's idle threads spin by default, which makes training several times slower when
+    # anything else wants the cores.
+    os.environ.setdefault("GOMP_SPINCOUNT", "500")
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         return eyeset.main(arguments, "eyeset", standalone_mode=False) or 0

@@ -34,8 +34,10 @@ class UNet(nn.Module):
         self.unseen = torch.tensor(unseen).view(1, -1, 1, 1)
 
     def forward(self, images: Tensor) -> Tensor:
-        deviation, mean = torch.std_mean(images, (1, 2, 3), keepdim=True)
-        features, skips = (images - mean) / (deviation + 1), []
+        # In logs, a dark frame looks like a bright one, and a glint does not swamp the rest.
+        logs = (images.clamp(min=0) + 8).log()
+        logs = logs - logs.mean((2, 3), keepdim=True)
+        features, skips = logs / (logs.square().mean((1, 2, 3), keepdim=True).sqrt() + 0.02), []
         for layer in self.down:
             features = layer(features)
             skips.append(features)

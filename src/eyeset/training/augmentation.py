@@ -11,8 +11,8 @@ _GREYS = np.linspace(0, 1, 256, dtype=np.float32)
 def augmented(frame: Frame, rng: np.random.Generator) -> Frame:
     image, possible = frame
     height, width = possible.shape
-    zoom = float(np.exp(rng.uniform(-0.3, 0.3)))
-    move: np.ndarray = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 10), zoom)
+    zoom = float(np.exp(rng.uniform(-0.4, 0.4)))
+    move: np.ndarray = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 15), zoom)
     move[:, 2] += rng.uniform(-0.15, 0.15, 2) * (width, height)
     if rng.random() < 0.5:
         move[0] = (0, 0, width - 1) - move[0]
