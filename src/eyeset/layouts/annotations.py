@@ -12,8 +12,9 @@ from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError, some
 from eyeset.layouts import limits
 from eyeset.layouts.files import File
+from eyeset.layouts.finder import Finder
 from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.plan import Drawing, Entry, Finder, Plan
+from eyeset.layouts.plan import Drawing, Entry, Plan
 
 Fill = Callable[[Any, tuple[int, int]], np.ndarray]  # a shape's pixels, in a height and width
 

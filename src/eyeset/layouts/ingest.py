@@ -19,10 +19,11 @@ from eyeset.eye.regions import known_among
 from eyeset.eye.sample import Origin, Sample
 from eyeset.layouts import account, identity
 from eyeset.layouts.dry_run import rehearse
+from eyeset.layouts.mask_folders import MaskFolder
 from eyeset.layouts.masks.palette import Palette
 from eyeset.layouts.pattern import Pattern
 from eyeset.layouts.plan import Entry, Plan
-from eyeset.layouts.planning import MaskFolder, Request, make_plan
+from eyeset.layouts.planning import Request, make_plan
 from eyeset.layouts.reading import Reader
 from eyeset.steps.kinds import DatasetStep
 from eyeset.steps.parallel import parallel_map
@@ -83,11 +84,9 @@ class Ingest(Splitting, DatasetStep):
         return not self.dry_run
 
     def inputs(self) -> list[tuple[str, Path, Kind | None]]:
-        folders = [
-            f.path for f in map(MaskFolder.parse, self.masks) if not f.lies_within(self.path)
-        ]
+        folders = [f for f in map(MaskFolder.parse, self.masks) if not f.lies_within(self.path)]
         others = [found for found in super().inputs() if found[0] != "masks"]
-        return [*others, *(("masks", folder, None) for folder in folders)]
+        return [*others, *(("masks", path, None) for folder in folders for path in folder.paths())]
 
     def run(self, out: Path | None = None) -> Outcome:
         return rehearse(self.plan()) if self.dry_run else super().run(out)
@@ -159,7 +158,9 @@ class Ingest(Splitting, DatasetStep):
     ) -> Outcome:
         exported, origins = plan.exported, {*index["origin"].to_pylist()}
         content: Content = exported.details.get("content", "eyes") if exported else "eyes"
-        declared = plan.declared & {*index.column_names}
+        for empty in sorted(declared := {*plan.declared}):
+            if empty not in index.column_names:
+                index = index.append_column(empty, pa.nulls(len(index), pa.string()))
         if exported:  # its table has every standard column, known or not
             declared &= {*exported.details.get("declared", ())}
         outcome = self.finish(folder, index, rejections, content, declared)

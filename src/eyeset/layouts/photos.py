@@ -55,6 +55,8 @@ def read_photo(data: bytes, infrared: bool = False) -> Photo:
         depth = next(bits for bits in _SENSOR_DEPTHS if int(pixels.max()) < 2**bits)
     step = max(pixels.shape[1] // (2 * _PREVIEW_WIDTH), 1)
     preview = cv2.convertScaleAbs(pixels[::step, ::step], alpha=255 / (2**depth - 1))
+    if header.format == "TIFF":
+        orientation = _valid(header.getexif().get(_ORIENTATION))
     return Photo(picture, preview, depth, orientation)
 
 
@@ -86,7 +88,11 @@ def orientation_of(header: Image.Image) -> int:
         exif.load(header.info["exif"])
     except (OSError, ValueError, SyntaxError):
         return 1
-    return next((turn for turn in range(1, 9) if turn == exif.get(_ORIENTATION)), 1)
+    return _valid(exif.get(_ORIENTATION))
+
+
+def _valid(orientation: object) -> int:
+    return next((turn for turn in range(1, 9) if turn == orientation), 1)
 
 
 def decode_stored(data: bytes) -> np.ndarray:

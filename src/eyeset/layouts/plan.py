@@ -1,7 +1,6 @@
 """What a source's files are for, worked out from their names before any image is decoded."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 from eyeset.datasets.manifest import Manifest
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import some
-from eyeset.layouts.files import PICTURE_SUFFIXES, File, folded
+from eyeset.layouts.files import PICTURE_SUFFIXES, File
 from eyeset.layouts.masks.palette import Palette
 
 Facts = dict[str, Any]  # values of index columns
@@ -78,51 +77,3 @@ class Plan:
         if unused := sorted({*classes} - {*labels}):
             self.notes.append(f"Classes that are no region were left out: {some(unused)}.")
         return labels
-
-
-def base_name(path: str) -> str:
-    """The last part of a path from any system."""
-    return path.replace("\\", "/").rpartition("/")[2]
-
-
-class Finder:
-    """Finds the photograph that a table or an annotation names."""
-
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self._by_stem = defaultdict[str, list[Entry]](list)
-        for entry in entries:
-            self._by_stem[folded(entry.photo.stem)].append(entry)
-
-    def find(self, name: str, folder: str = "") -> list[Entry]:
-        """The best matches for a name that was written in `folder`. One is an answer."""
-        *parents, base = (
-            part for part in ("", *folded(name).split("/")) if part not in (".", "..")
-        )
-        stem, _, suffix = base.rpartition(".")
-        stem = stem if f".{suffix}" in PICTURE_SUFFIXES else base
-        written, home = [*filter(None, parents)], [*filter(None, folded(folder).split("/"))]
-
-        def fit(entry: Entry) -> tuple[bool, ...]:
-            actual = [*filter(None, folded(entry.photo.folder).split("/"))]
-            shared = min(len(actual), len(written))
-            return (
-                actual[len(actual) - shared :] == written[len(written) - shared :],
-                actual == home + written and bool(home or written),
-                actual == written and bool(written),
-                actual[: len(home)] == home,
-                {*home} <= {*actual},
-                home[-1:] == actual[-1:],
-                bool(written and actual),
-                folded(entry.photo.base) == base,
-                name.endswith(entry.photo.base),
-                actual == home,
-            )
-
-        namesakes = self._by_stem.get(stem, [])
-        if len(namesakes) == 1 and not written:
-            return namesakes
-        fits = {entry: fit(entry) for entry in namesakes}
-        best = max(fits.values(), default=(False,))
-        # A path from another machine leads nowhere here, so its last part has to do.
-        foreign = name.startswith(("/", "\\")) or ":" in name
-        return [entry for entry in fits if fits[entry] == best and (best[0] or foreign)]

@@ -1,20 +1,19 @@
 """From a source and the user's options to a plan for every one of its files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from eyeset.datasets import manifest
-from eyeset.errors import EyesetError, suggest
-from eyeset.eye.regions import REGIONS
+from eyeset.errors import EyesetError
 from eyeset.layouts import pairing
-from eyeset.layouts.files import MASK_SUFFIXES, essential, folded, list_files, tidy
+from eyeset.layouts.files import MASK_SUFFIXES, essential, list_files
 from eyeset.layouts.layout import Layout, NamedLayout, layouts
 from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.masks.palette import Palette
+from eyeset.layouts.mask_folders import MaskFolder, claim_folders
+from eyeset.layouts.masks.palette import STANDARD, Palette
 from eyeset.layouts.pattern import Pattern
 from eyeset.layouts.plan import Entry, MaskFile, Plan
 from eyeset.layouts.recognition import recognise
@@ -22,26 +21,6 @@ from eyeset.layouts.spellings import split_of
 from eyeset.layouts.tables.metadata import add_tables
 
 _UNREAD_PICTURES = (".heic", ".heif", ".avif", ".dng", ".cr2", ".nef", ".dcm", ".gif", ".npy")
-
-
-class MaskFolder(NamedTuple):
-    region: str | None
-    path: Path
-
-    @classmethod
-    def parse(cls, text: str) -> "MaskFolder":
-        region, equals, folder = text.partition("=")
-        if not equals or "/" in region or Path(text).exists():
-            return cls(None, Path(text).expanduser())
-        if region.lower() not in REGIONS:
-            raise EyesetError(f"`{region}` in --masks is not a region. {suggest(region, REGIONS)}")
-        return cls(region.lower(), Path(folder).expanduser())
-
-    def lies_within(self, source: Path) -> bool:
-        """Whether the path is one from the top of the source, which may be an archive."""
-        if self.path.exists() or self.path.is_absolute():
-            return False
-        return source.is_file() or (source / self.path).is_dir()
 
 
 @dataclass(frozen=True)
@@ -59,6 +38,8 @@ def make_plan(request: Request) -> Plan:
     listing = list_files(request.path)
     plan = Plan({file.name: file for file in listing.files}, listing.rejections, request.palette)
     plan.exported = _export_manifest(plan, request.path)
+    if plan.exported and not plan.palette.values:  # nothing about its masks has to be guessed
+        plan.palette = Palette(STANDARD)
     layout, naming = recognise(plan, request.layout, bool(request.pattern), bool(request.masks))
     plan.layout, plan.infrared = layout.name, layout.infrared
     layout.set_aside(plan)
@@ -96,7 +77,7 @@ def _export_manifest(plan: Plan, path: Path) -> manifest.Manifest | None:
 def _claim_masks(plan: Plan, layout: Layout, request: Request) -> list[MaskFile]:
     suffix = request.mask_suffix
     if request.masks:
-        return [mask for folder in request.masks for mask in _stated_masks(plan, folder, request)]
+        return claim_folders(plan, request.masks, request.path, suffix)
     masks = layout.masks(plan, suffix)
     if suffix:
         beside = [file for file in plan.having(*MASK_SUFFIXES) if pairing.has_suffix(file, suffix)]
@@ -106,31 +87,6 @@ def _claim_masks(plan: Plan, layout: Layout, request: Request) -> list[MaskFile]
     elif not request.layout and not plan.exported:
         pairing.refuse_unnamed_suffix(plan)
     return masks
-
-
-def _stated_masks(plan: Plan, folder: MaskFolder, request: Request) -> Iterator[MaskFile]:
-    source, suffix = request.path.resolve(), request.mask_suffix
-    if not suffix and folder.path.resolve() == source:
-        raise EyesetError("Masks that lie among the photographs need --mask-suffix.")
-    path = source / folder.path if folder.lies_within(request.path) else folder.path.resolve()
-    if inside := path.is_relative_to(source):
-        prefix = "".join(f"{tidy(part)}/" for part in path.relative_to(source).parts)
-        files = [f for f in plan.unclaimed.values() if folded(f.name).startswith(folded(prefix))]
-    else:  # named for its role, since the folder's own name would tie the dataset to one machine
-        prefix = f"[{folder.region or 'label'} masks {request.masks.index(folder) + 1}]/"
-        if source.is_relative_to(path) and not suffix:
-            raise EyesetError(f"The mask folder {folder.path} holds the photographs as well.")
-        listing = list_files(folder.path, prefix)
-        files = listing.files
-        plan.rejections += listing.rejections
-    if not any(pairing.has_suffix(file, suffix) for file in files):
-        ending = f" whose names end in `{suffix}`" if suffix else ""
-        raise EyesetError(f"{folder.path} has no masks{ending}.")
-    for file in files:
-        if pairing.has_suffix(file, suffix):
-            yield pairing.claim_mask(plan, file, folder.region, file.folder[len(prefix) :], suffix)
-        elif not inside:
-            plan.reject(file, "is in a mask folder, and is not a mask by its name", fault=False)
 
 
 def _claim_photos(plan: Plan, pattern: Pattern | None, naming: NamedLayout | None) -> None:

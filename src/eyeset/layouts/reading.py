@@ -12,7 +12,7 @@ from eyeset.datasets.schema import CIRCLE_COLUMNS, INDEX, geometry_of
 from eyeset.datasets.writer import Rejection
 from eyeset.eye.lookalikes import thumbnail
 from eyeset.eye.picture import grey, resize_labels
-from eyeset.eye.regions import in_order, known_regions
+from eyeset.eye.regions import PUPIL, in_order, known_regions
 from eyeset.eye.sample import Sample
 from eyeset.layouts.limits import UnusableError
 from eyeset.layouts.masks.encoding import decide
@@ -35,7 +35,7 @@ class Reader:
     """Reads the entries of one plan, from any thread."""
 
     def __init__(self, plan: Plan) -> None:
-        self._infrared = plan.infrared
+        self._infrared, self._exported = plan.infrared, plan.exported
         sets = defaultdict(list)
         for entry in plan.entries:
             for mask in entry.masks:
@@ -47,7 +47,7 @@ class Reader:
     def read(self, entry: Entry) -> Reading:
         try:
             photo = read_photo(entry.photo.read(), self._infrared)
-            if not entry.masks and not entry.drawing:
+            if not entry.mask_names() and not self._exported:
                 _refuse_mask(photo)
         except UnusableError as error:
             lost = f"is the mask of {entry.photo.name}, which was rejected"
@@ -111,15 +111,18 @@ def _unlabelled(entry: Entry, photo: Photo) -> Sample:
 
 
 def _refuse_mask(photo: Photo) -> None:
-    """No photograph is made of pure black and full brightness alone."""
-    dark, full = (photo.preview < 8).mean(), (photo.preview > 247).mean()
-    if dark + full > 0.85 and min(dark, full) > 0.002 and _two_toned(photo):
+    """No photograph is made of labels, or of pure black and full brightness, alone."""
+    if _share_extreme(photo.preview) < 0.8 or photo.bit_depth > 8:
+        return
+    pixels = photo.picture.pixels
+    is_flat = (pixels[1:] == pixels[:-1]).mean() > 0.95
+    is_labels = is_flat and pixels.min() < pixels.max() <= PUPIL
+    if is_labels or (_share_extreme(pixels) > 0.95 and 0.002 < (pixels > 247).mean() < 0.998):
         raise UnusableError("looks like a mask, not a photograph: see --masks and --mask-suffix")
 
 
-def _two_toned(photo: Photo) -> bool:
-    pixels = photo.picture.pixels
-    return bool(((pixels < 8) | (pixels > 247)).mean() > 0.95)
+def _share_extreme(pixels: np.ndarray) -> float:
+    return float(((pixels < 8) | (pixels > 247)).mean())
 
 
 def _lined_up(mask: np.ndarray, photo: Photo, name: str) -> np.ndarray:

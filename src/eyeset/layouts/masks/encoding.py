@@ -61,7 +61,9 @@ def decide(files: Sequence[File], region: str | None, stated: Values) -> Encodin
     """The reading that fits these masks. A stated palette is believed; a guess is checked."""
     surveyed = evenly(files, _SURVEYED)
     if stated:
-        encodings = [Encoding(stated, region, by_index) for by_index in (False, True)]
+        # A palette that only leaves values out keeps the standard reading of the rest.
+        palette = {**({BLACK: NONE} if any(stated.values()) else STANDARD), **stated}
+        encodings = [Encoding(palette, region, by_index) for by_index in (False, True)]
         return next((e for e in encodings if _read_all(surveyed, e) is not None), encodings[0])
     found = _values(surveyed)
     if region:

@@ -13,6 +13,7 @@ from eyeset.layouts.masks.raster import BLACK, NOISE, Raster, Value, distance, f
 _TO_LUMA_AND_CHROMA = np.array(
     [(0.299, 0.587, 0.114), (-0.05, -0.1, 0.15), (0.15, -0.125, -0.025)], np.float32
 ).T
+_DOUBT = 18  # how much better a colour has to fit where it is not seen pure nearby
 _REACH = 9  # the side of the window in which an edge finds the regions that meet there
 
 
@@ -62,14 +63,18 @@ def _unblended(raster: Raster, palette: Values) -> np.ndarray:
     choice = np.zeros(pixels.shape[:2], np.uint8)
     settled = np.zeros(pixels.shape[:2], bool)
     areas = [cv2.morphologyEx(part, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)) for part in near]
+    between = np.array([_between_others(colours, number) for number in range(len(values))])
     for number in range(len(values)):
         # A value that two others can blend into is believed only where it fills an area.
-        sure = (areas if _between_others(colours, number) else near)[number] > 0
+        sure = (areas if between[number] else near)[number] > 0
         choice[sure], areas[number] = number, sure.view(np.uint8)
         settled |= sure
     window = np.ones((_REACH, _REACH), np.uint8)
     nearby = np.stack([cv2.dilate(area, window)[~settled] > 0 for area in areas])
-    choice[~settled] = _nearer_end(pixels[~settled], colours, nearby | ~nearby.any(axis=0))
+    # A thin region may have no pure pixel, but darkness between two colours is never a hole.
+    barred = between | ~colours.any(axis=1)
+    doubt = np.where(nearby, 0, np.where(barred, 1e6, _DOUBT**2)[:, None])
+    choice[~settled] = _nearer_end(pixels[~settled], colours, doubt)
     return np.array([palette[value] for value in values], np.uint8)[choice]
 
 
@@ -86,14 +91,18 @@ def _between_others(colours: np.ndarray, number: int) -> bool:
     )
 
 
-def _nearer_end(pixels: np.ndarray, colours: np.ndarray, nearby: np.ndarray) -> np.ndarray:
-    """For each pixel, the main part of the blend of two nearby colours that explains it best."""
+def _nearer_end(pixels: np.ndarray, colours: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+    """For each pixel, the main part of the blend of two colours that explains it best.
+
+    `doubt` is what it costs, for each colour and pixel, to take that colour as a part.
+    """
     points, ends = pixels @ _TO_LUMA_AND_CHROMA, colours @ _TO_LUMA_AND_CHROMA
     choice, least = np.zeros(len(points), np.uint8), np.full(len(points), np.inf)
     for one, other in combinations_with_replacement(range(len(ends)), 2):
         share, error = _blend(points, ends[one], ends[other])
         error += 1e-3 * np.square(ends[one] - ends[other]).sum() ** 0.5  # ties: the closer pair
-        better = nearby[one] & nearby[other] & (error < least)
+        error += doubt[one] + doubt[other]
+        better = error < least
         choice[better], least[better] = np.where(share > 0.5, other, one)[better], error[better]
     return choice
 

@@ -9,7 +9,7 @@ from PIL import ImageColor
 
 from eyeset.errors import EyesetError, suggest
 from eyeset.eye.regions import COLOURS, LABELS, NONE
-from eyeset.layouts.masks.raster import BLACK, Value, level, spell
+from eyeset.layouts.masks.raster import Value, level, spell
 
 Values = Mapping[Value, int]
 
@@ -50,9 +50,7 @@ class Palette:
             names[key] = label = _MEANINGS[meaning]
             if (value := _value(key)) and values.setdefault(value, label) != label:
                 raise EyesetError(f"--palette gives {key} two meanings.")
-        if values and not any(values.values()):  # only what to leave out: the rest is standard
-            values = {**STANDARD, **values}
-        return cls({BLACK: NONE} | values if values else {}, names)
+        return cls(values, names)
 
     def labels_of(self, classes: Iterable[str], where: str) -> dict[str, int]:
         """The label of each class that has one, by name. Others are left out."""

@@ -19,10 +19,11 @@ from eyeset.layouts.annotations import (
     well_formed,
 )
 from eyeset.layouts.files import File, essential
+from eyeset.layouts.finder import base_name
 from eyeset.layouts.layout import Layout
 from eyeset.layouts.masks import rle
 from eyeset.layouts.masks.polygons import covering_centres
-from eyeset.layouts.plan import Plan, base_name
+from eyeset.layouts.plan import Plan
 from eyeset.layouts.spellings import split_of
 
 

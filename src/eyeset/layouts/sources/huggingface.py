@@ -24,6 +24,7 @@ class HuggingFace(Layout):
     def set_aside(self, plan: Plan) -> None:
         if plan.exported is None:
             raise EyesetError("The huggingface layout reads eyeset's own exports only.")
+        plan.unclaimed.pop("README.md", None)  # its card
         cells = _Cells()
         for file in plan.having(".parquet"):
             with essential(plan.claim(file)):

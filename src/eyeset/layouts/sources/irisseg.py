@@ -11,9 +11,10 @@ from eyeset.eye.geometry import Circle
 from eyeset.eye.regions import IRIS, PUPIL
 from eyeset.layouts.annotations import well_formed
 from eyeset.layouts.files import File
+from eyeset.layouts.finder import Finder
 from eyeset.layouts.layout import Layout
 from eyeset.layouts.limits import MEGABYTE, UnusableError
-from eyeset.layouts.plan import Drawing, Entry, Finder, Plan
+from eyeset.layouts.plan import Drawing, Entry, Plan
 
 
 class IrisSeg(Layout):

@@ -19,10 +19,11 @@ from eyeset.layouts.annotations import (
     well_formed,
 )
 from eyeset.layouts.files import PICTURE_SUFFIXES, File, folded
+from eyeset.layouts.finder import Finder, base_name
 from eyeset.layouts.layout import Layout
 from eyeset.layouts.limits import UnusableError
 from eyeset.layouts.photos import decode_stored, open_header
-from eyeset.layouts.plan import Finder, Plan, base_name
+from eyeset.layouts.plan import Plan
 
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")
 

@@ -5,9 +5,10 @@ import re
 from eyeset.errors import counted
 from eyeset.layouts.annotations import read_json, well_formed
 from eyeset.layouts.files import File, essential
+from eyeset.layouts.finder import Finder
 from eyeset.layouts.layout import Layout
 from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.plan import Finder, Plan
+from eyeset.layouts.plan import Plan
 from eyeset.layouts.spellings import split_of
 
 _MAPPING = re.compile(r"OpenEDS_(.*)_userID_mapping_to_images", re.I)

@@ -5,8 +5,9 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime, time
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from eyeset.layouts import limits
@@ -16,6 +17,7 @@ from eyeset.layouts.limits import UnusableError
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 _DELIMITERS = ",;\t|"
+_END = "\uffff"  # never in text
 _TITLE_ROWS = 30
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 
@@ -42,6 +44,8 @@ def read_sheet(file: File, is_header: Callable[[list[str]], int]) -> Sheet | Non
 def _below(top: list[Row], rest: Iterator[Row], header: list[str]) -> Iterator[Row]:
     for rows in (top, rest):
         for line, cells in rows:
+            if not cells:
+                raise UnusableError(f"opens a quote on line {line} that is never closed")
             if any(cells[len(header) :]):
                 raise UnusableError(
                     f"has more cells on line {line} than its header has. "
@@ -58,15 +62,19 @@ def _readings(text: str) -> Iterator[Iterator[Row]]:
 
 
 def _split(text: str, delimiter: str) -> Iterator[Row]:
+    """An open quote swallows the end mark, or overflows a cell: its row is then given empty."""
     lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+", text))
-    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
-    try:
+    reader, line = csv.reader(chain(lines, [_END]), delimiter=delimiter, skipinitialspace=True), 1
+    with suppress(csv.Error):
         for cells in reader:
+            if cells == [_END]:
+                return
+            if cells and cells[-1].endswith(_END):
+                break
             if any(stripped := [cell.strip() for cell in cells]):
                 yield line, stripped
             line = reader.line_num + 1
-    except csv.Error as error:
-        raise UnusableError(f"cannot be read at line {line}: {error}") from None
+    yield line, []
 
 
 def _worksheets(file: File) -> Iterator[Iterator[Row]]:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ from eyeset.datasets.schema import CIRCLE_COLUMNS
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError, counted, some
 from eyeset.layouts.files import File, essential, folded, loose_file
+from eyeset.layouts.finder import Finder, base_name
 from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.plan import Entry, Facts, Finder, Plan, base_name
+from eyeset.layouts.plan import Entry, Facts, Plan
 from eyeset.layouts.tables import columns
 from eyeset.layouts.tables.cells import TABLE_SUFFIXES, Row, read_sheet
 
@@ -73,6 +75,10 @@ class _Join:
         ]
         if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
             raise UnusableError(f"has two columns for {some(repeated)}")
+        if "subject" not in names and (near := get_close_matches("subject", names, 1, 0.85)):
+            raise UnusableError(
+                f"has a column `{near[0]}`. If it says who is shown, name it `subject`"
+            )
         if not rows:
             self._plan.notes.append(f"{table.name} has no rows.")
             return
