@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,11 @@ def workspace(cli, tmp_path, monkeypatch):
         ("model: pix2pix", "model: colour-unet", "no entry under `fit` named `colour-unet`"),
         ("exports/colour-folder", "raw/mine", "ingest.colour.path: raw/mine does not exist"),
         ("exports/colour-folder", "., masks: [iris=gone]", "gone does not exist"),
+        (
+            "use: dilate, from: colour-clean, copies: 2",
+            "use: split, from: colour, earlier: datasets/infrared",
+            "would not wait",
+        ),
         ("derive:", "derived:", "Did you mean `derive`?"),
         ("  colour-dilated:", "  my eyes; ls:", "only letters, digits"),
         ("  colour-dilated:", "  infrared:", "same name as source.infrared"),
@@ -60,6 +66,35 @@ def test_a_new_dataset_gets_a_suite_and_an_edited_one_is_kept(cli, workspace):
     Path("params.yaml").write_text("source: {eyes: {use: render}, new: {use: masks}}")
     assert "Wrote curation/suites/new.json" in cli("stage", "plan").out
     assert Path("curation/suites/eyes.json").read_text() == "edited"
+
+
+@pytest.mark.parametrize(
+    ("edited", "stale"),
+    [
+        ("curation/waivers/eyes.csv", {"audit.eyes", "derive.sharp"}),
+        ("curation/suites/eyes.json", {"derive.sharp"}),  # DVC itself watches it for the audit
+        ("raw/pupils/a.png", {"ingest.eyes"}),
+        ("raw/table.csv", {"ingest.eyes"}),
+    ],
+)
+def test_inputs_that_dvc_does_not_list_are_fingerprinted(cli, workspace, edited, stale):
+    def planned():
+        assert cli("stage", "plan").status == 0
+        verbs = json.loads(Path("fingerprints.json").read_text())
+        return {
+            (f"{verb}.{name}", digest) for verb in verbs for name, digest in verbs[verb].items()
+        }
+
+    for folder in ("raw/eyes", "raw/pupils", "curation/waivers"):
+        Path(folder).mkdir(parents=True)
+    Path("raw/table.csv").touch()
+    Path("params.yaml").write_text(
+        "ingest: {eyes: {path: raw/eyes, masks: pupil=raw/pupils, metadata: raw/table.csv}}\n"
+        "derive: {sharp: {use: select, from: eyes, report: curation/reports/eyes, drop: [blur]}}"
+    )
+    before = planned()
+    Path(edited).write_text("edited")
+    assert {stage for stage, _ in planned() - before} == stale
 
 
 def test_dvc_yaml_has_a_stage_for_every_verb(workspace):

@@ -9,6 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from eyeset.datasets.manifest import Kind
 from eyeset.errors import EyesetError, suggest
 from eyeset.pipeline.parameters import configured
 from eyeset.pipeline.registry import step_named
@@ -16,7 +17,7 @@ from eyeset.pipeline.verbs import DATASET_VERBS, VERBS
 from eyeset.steps.step import Step
 
 PARAMS = Path("params.yaml")
-SUITES, REPORTS = Path("curation/suites"), Path("curation/reports")
+SUITES, WAIVERS, REPORTS = (Path("curation", name) for name in ("suites", "waivers", "reports"))
 COMMON_SUITE = SUITES / "every-dataset.json"
 
 # DVC pastes a name into a shell command unquoted, and reads a dot in it as nesting.
@@ -35,11 +36,17 @@ class Entry:
     step: Step
     out: Path
 
-    @property
-    def dvc_tracks(self) -> set[str]:
-        """The step's fields whose paths dvc.yaml lists as `deps`."""
+    def deps(self) -> list[Path]:
+        """The inputs that dvc.yaml lists."""
         links = VERBS[self.verb].links.values() if self.verb in VERBS else ()
-        return {"path", "dataset", "suite", *(link.field for link in links)}
+        listed = {"path", "dataset", "suite", *(link.field for link in links)}
+        return [path for field, path, _ in self.step.inputs() if field in listed]
+
+    def unlisted_inputs(self) -> list[tuple[str, Path, Kind | None]]:
+        """The inputs that DVC knows nothing of."""
+        deps = [path.resolve() for path in self.deps()]
+        inputs = self.step.inputs()
+        return [found for found in inputs if not any(map(found[1].resolve().is_relative_to, deps))]
 
 
 def read_sections() -> Sections:
@@ -86,8 +93,13 @@ def all_entries(sections: Sections) -> list[Entry]:
 def entry_for(sections: Sections, verb: str, name: str) -> Entry:
     if verb == "audit":
         maker = _verb_of(sections, name, DATASET_VERBS, "audit")
-        suites = (COMMON_SUITE, SUITES / f"{name}.json")
-        audit = configured(step_named(verb), {"dataset": f"datasets/{name}", "suite": suites}, str)
+        waivers = WAIVERS / f"{name}.csv"
+        given = {
+            "dataset": Path("datasets", name),
+            "suite": (COMMON_SUITE, SUITES / f"{name}.json"),
+            "waivers": waivers if waivers.exists() else None,
+        }
+        audit = configured(step_named(verb), given, str)
         return Entry(verb, name, f"audit-{maker}@{name}", audit, REPORTS / name)
     if verb not in VERBS:
         raise EyesetError(f"There is no verb `{verb}`. {suggest(verb, VERBS)}")

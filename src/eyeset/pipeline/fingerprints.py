@@ -3,10 +3,11 @@
 import ast
 import hashlib
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from eyeset.datasets.manifest import Manifest, file_digest, files_in
 from eyeset.pipeline.entries import Entry
 from eyeset.steps.step import Step
 
@@ -15,11 +16,12 @@ FILE = Path("fingerprints.json")
 Fingerprints = dict[str, dict[str, str]]
 
 
-def fingerprints(entries: Iterable[Entry]) -> Fingerprints:
+def fingerprints(entries: Sequence[Entry]) -> Fingerprints:
     """By verb and name."""
+    audits = {entry.out.resolve(): entry for entry in entries if entry.verb == "audit"}
     found: Fingerprints = {}
     for entry in entries:
-        parts = [code_fingerprint(type(entry.step)), *_other_inputs(entry)]
+        parts = [code_fingerprint(type(entry.step)), *_other_inputs(entry, audits)]
         found.setdefault(entry.verb, {})[entry.name] = _digest(part.encode() for part in parts)
     return found
 
@@ -96,17 +98,21 @@ def _data_files(module: Path) -> list[Path]:
     return [path for path in beside if f'"{path.name}"' in source and path.is_file()]
 
 
-def _other_inputs(entry: Entry) -> Iterator[str]:
-    """The user's files that dvc.yaml does not list, such as a second folder of masks.
-
-    Sizes and times stand for their contents, so that planning stays quick. A needless rerun
-    gives the same bytes, and goes no further.
-    """
-    for field, path, _ in entry.step.inputs():
-        if field not in entry.dvc_tracks and path.exists():
-            for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-                if file.is_file():
-                    yield f"{file} {file.stat().st_size} {file.stat().st_mtime_ns}"
+def _other_inputs(entry: Entry, audits: Mapping[Path, Entry]) -> Iterator[str]:
+    """What a stage reads beyond its `deps`, such as a second folder of masks."""
+    for _, path, kind in entry.unlisted_inputs():
+        if audit := audits.get(path.resolve()):
+            # The report may be rewritten later in this run, so what decides it stands for it.
+            yield code_fingerprint(type(audit.step))
+            files = (file for _, file, _ in audit.step.inputs() if file.is_file())
+            yield from map(file_digest, files)
+        elif kind or path.is_file():
+            yield Manifest.read(path, kind).digest if kind else file_digest(path)
+        else:
+            # Sizes and times keep planning quick. A needless rerun gives the same bytes.
+            for name in files_in(path):
+                status = (path / name).stat() if (path / name).exists() else None
+                yield f"{name} {status and (status.st_size, status.st_mtime_ns)}"
 
 
 def _digest(parts: Iterable[bytes]) -> str:

@@ -1,6 +1,7 @@
 """What the commands in dvc.yaml do."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,16 +27,25 @@ def checked_entries() -> list[Entry]:
     """Every stage, once all parameters and paths are known to be sound."""
     entries = all_entries(read_sections())
     outputs = [entry.out.resolve() for entry in entries]
-    missing = [
-        f"{PARAMS}: {entry.verb}.{entry.name}.{field}: {path} does not exist."
-        for entry in entries
-        for field, path, kind in entry.step.inputs()
-        if not (kind or entry.verb == "audit" or path.exists())
-        and not any(map(path.resolve().is_relative_to, outputs))
-    ]
-    if missing:
-        raise EyesetError("\n".join(missing))
+    if problems := [problem for entry in entries for problem in _bad_paths(entry, outputs)]:
+        raise EyesetError("\n".join(problems))
     return entries
+
+
+def _bad_paths(entry: Entry, outputs: list[Path]) -> Iterator[str]:
+    unlisted = entry.unlisted_inputs()
+    # The audit of a dataset always runs before the stages that read that dataset.
+    own_audits = [(REPORTS / path.name).resolve() for path in entry.deps()]
+    for field, path, kind in entry.step.inputs() if entry.verb != "audit" else ():
+        where = f"{PARAMS}: {entry.verb}.{entry.name}.{field}: {path}"
+        if not any(map(path.resolve().is_relative_to, outputs)):
+            if not path.exists():
+                yield f"{where} does not exist."
+        elif (field, path, kind) in unlisted and path.resolve() not in own_audits:
+            yield (
+                f"{where} is built by a stage that DVC would not wait for. "
+                "Copy it elsewhere, such as raw/, and name the copy."
+            )
 
 
 def plan() -> Outcome:
@@ -56,8 +66,8 @@ def plan() -> Outcome:
 def run_stage(verb: str, name: str) -> Outcome:
     entry = entry_for(read_sections(), verb, name)
     if verb != "audit":
-        for field, path, kind in entry.step.inputs():
-            if kind == "dataset" and field in entry.dvc_tracks:
+        for _, path, kind in entry.step.inputs():
+            if kind == "dataset" and path in entry.deps():
                 _require_passed_audit(path)
     try:
         outcome = entry.step.run(entry.out)
