@@ -46,10 +46,11 @@ def repair(mask: np.ndarray, regions: Collection[str], widest_gap: float = WIDES
         mended = found.mended
     else:
         return Mended(mask, ("its pieces do not settle into one eye",))
+    if (pupil_outside(mended) or 0) > 0.5:  # the hole that it left may be its true place
+        return Mended(mask, ("the pupil lies outside the iris",))
     doubts = [f"the {region} is in separate pieces" for region in found.split]
     doubts += [f"no {region} is drawn" for region in missing_regions(mended, known)]
     doubts += ["a large part of the eye has no label"] * found.hollow
-    doubts += ["the pupil lies outside the iris"] * ((pupil_outside(mended) or 0) > 0.5)
     return Mended(mended, tuple(doubts))
 
 

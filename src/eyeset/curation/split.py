@@ -80,7 +80,7 @@ class Split(Splitting, Derive):
     def _deal_strata(
         self, strata: list[list[str]], sizes: dict[str, int], bound: dict[str, str]
     ) -> dict[str, str]:
-        """Each stratum makes up what the splits lack so far, so that small ones do not skew them."""
+        """Each stratum makes up what the splits lack so far, so that small ones skew nothing."""
         dealt, rows = {}, Counter[str]()
         rest = "train" if self.test + self.val < 1 else "val" if self.val else "test"
         for stratum in strata:

@@ -10,6 +10,7 @@ from eyeset.curation.anatomy.pieces import Piece, painted, pieces
 from eyeset.eye.regions import IRIS, PUPIL, SCLERA, hull
 
 _SUBSTANTIAL = 0.25  # of a region's largest piece: too large to delete unseen
+_LEAST_PUPIL = 0.04  # of the iris
 _LEAST_FAR_SCLERA = 0.02  # of the near piece, where no iris is drawn between the two
 
 
@@ -37,7 +38,8 @@ def find_strays(eye: np.ndarray, regions: Collection[str], gap: int) -> Strays:
     iris = irises[:1] + [p for p in irises[1:] if _borders(p, opening, gap)]
     disc = painted(eye.shape, iris) | opening
     sclera = scleras[:1] + [p for p in scleras[1:] if _borders(p, disc, gap)]
-    pupil += [p for p in pupils if not pupil and p.area > _SUBSTANTIAL * irises[0].area]
+    if not pupil:  # one of a pupil's size is misplaced, which is for a person to mend
+        pupil = [p for p in pupils[:1] if p.area > _LEAST_PUPIL * irises[0].area]
     return _sorted(sclera=(scleras, sclera), iris=(irises, iris), pupil=(pupils, pupil))
 
 

@@ -12,10 +12,11 @@ from eyeset.eye.picture import decode, encode
 _TILES = 5
 _LEAST_OVERLAP = 0.5  # of the image that shows less
 _ROUNDING = 0.015  # variance of detail that a dark thumbnail loses to its 8 bits
-_WINDOW = 256  # side of the part whose grain is compared
+_WINDOW = 200  # side of the part whose grain is compared
 # How well the detail at a scale (sigma, in pixels) must correlate. Neighbouring frames of an
 # infrared video stay below 0.35, 0.73 and 0.96.
 _SCALES, _BARS = (0.7, 1.4, 2.8), (0.58, 0.88, 0.98)
+_NEAR_MISS = 0.16
 _QUALITIES = range(12, 80, 5)
 
 
@@ -31,22 +32,39 @@ def outline_fit(one: np.ndarray, other: np.ndarray, guess: Placement) -> Fit | N
     if place is None:
         return None
     left, top, right, bottom = place.overlap(one.shape, other.shape)
-    shared = max(right - left, 0) * max(bottom - top, 0)
-    if min(right - left, bottom - top) < 3 * _TILES or shared < _LEAST_OVERLAP * min(
-        one.size, other.size / place.zoom**2
-    ):
+    width, height = right - left, bottom - top
+    needed = _LEAST_OVERLAP * min(one.size, other.size / place.zoom**2)
+    if min(width, height) < 3 * _TILES or width * height < needed:
         return None
     box = slice(top + 1, bottom - 1), slice(left + 1, right - 1)
     tiles = _correlations(first[box], place.pull(second, one.shape)[box], 1.0, _ROUNDING)
     return Fit(place, float(tiles.mean()))
 
 
-def grain_margin(one: np.ndarray, other: np.ndarray, place: Placement) -> float:
-    """By how much the fine detail of two grey images passes the bar for a copy, or misses it."""
+def least_alike(one: np.ndarray, other: np.ndarray, place: Placement) -> tuple[float, float]:
+    """The point of the one thumbnail round which the other differs most."""
+    left, top, right, bottom = place.overlap(one.shape, other.shape)
+    pair = one, place.pull(other, one.shape)
+    a, b = (_detail(image[top + 1 : bottom - 1, left + 1 : right - 1], 1.0) for image in pair)
+    x, y = cv2.minMaxLoc(smooth(np.abs(a * b.std() - b * a.std()), 6))[3]
+    return left + 1 + x, top + 1 + y
+
+
+def same_grain(
+    one: np.ndarray, other: np.ndarray, place: Placement, spot: tuple[float, float]
+) -> bool:
+    """Whether the fine detail of two grey images agrees, round a point of the one."""
     if place.zoom < 1:
-        one, other, place = other, one, place.inverse()
-    if in_register(one.shape, other.shape, place) and _recompressed(one, other):
-        return 1
+        one, other, place, spot = other, one, place.inverse(), place.of(*spot)
+    if _grain_margin(one, other, place, spot) >= 0:
+        return True
+    return in_register(one.shape, other.shape, place) and _recompressed(one, other)
+
+
+def _grain_margin(
+    one: np.ndarray, other: np.ndarray, place: Placement, spot: tuple[float, float]
+) -> float:
+    """By how much the correlation passes the bar for a copy, or misses it."""
     zoom = place.zoom
     if zoom > 1.2:  # bring the finer image to the other's scale, as a resize would have
         width, height = other.shape[1] / abs(place.across), other.shape[0] / place.down
@@ -54,7 +72,8 @@ def grain_margin(one: np.ndarray, other: np.ndarray, place: Placement) -> float:
         other, place = smaller, place.then(Placement.resizing(other.shape, smaller.shape))
 
     left, top, right, bottom = place.overlap(one.shape, other.shape)
-    left, top = max(left, (left + right - _WINDOW) // 2), max(top, (top + bottom - _WINDOW) // 2)
+    left = max(left, min(round(spot[0]) - _WINDOW // 2, right - _WINDOW))
+    top = max(top, min(round(spot[1]) - _WINDOW // 2, bottom - _WINDOW))
     window = one[top : min(bottom, top + _WINDOW), left : min(right, left + _WINDOW)]
     if min(window.shape) < 3 * _TILES:
         return -1
@@ -63,17 +82,20 @@ def grain_margin(one: np.ndarray, other: np.ndarray, place: Placement) -> float:
     nudge = refined(smooth(window, 1.2), smooth(pulled, 1.2), Placement(1, 1, 0, 0))
     first = window.astype(np.float32)
     second = (nudge.then(place) if nudge else place).pull(other, window.shape).astype(np.float32)
-    return max(
-        float(np.median(_correlations(first, second, sigma)))
-        - float(np.interp(np.log(sigma * zoom), np.log(_SCALES), _BARS))
-        for sigma in _SCALES[:2]
-    )
+
+    def margin(sigma: float) -> float:
+        bar = np.interp(np.log(sigma * zoom), np.log(_SCALES), _BARS)
+        return float(np.median(_correlations(first, second, sigma)) - bar)
+
+    # Coarser detail survives more, but so does the scene: it may only settle a near miss.
+    finest = margin(_SCALES[0])
+    return margin(_SCALES[1]) if -_NEAR_MISS * zoom < finest < 0 else finest
 
 
 def in_register(shape: tuple[int, ...], other: tuple[int, ...], place: Placement) -> bool:
     """Whether the two have one size and lie pixel on pixel, near enough."""
     slip = np.abs(np.subtract(place, (1, 1, 0, 0))) * (shape[1], shape[0], 1, 1)
-    return shape == other and bool(slip.max() < 0.015 * max(shape))
+    return shape == other and bool(slip.max() < 0.004 * max(shape))
 
 
 def _recompressed(one: np.ndarray, other: np.ndarray) -> bool:
@@ -88,16 +110,15 @@ def _compresses_to(source: np.ndarray, result: np.ndarray) -> bool:
         return cv2.norm(decode(encode(source, quality)), result, cv2.NORM_L2SQR)
 
     near = min(_QUALITIES, key=miss)
-    return min(map(miss, range(near - 4, near + 5))) < 0.3 * cv2.norm(
-        source, result, cv2.NORM_L2SQR
-    )
+    apart = cv2.norm(source, result, cv2.NORM_L2SQR)
+    return min(map(miss, range(near - 4, near + 5))) < 0.3 * apart
 
 
 def _correlations(
     first: np.ndarray, second: np.ndarray, sigma: float, floor: float = 0
 ) -> np.ndarray:
     """Of the detail at one scale, tile by tile. Tiles that are blank in either say nothing."""
-    a, b = (smooth(image, sigma) - smooth(image, 2 * sigma) for image in (first, second))
+    a, b = _detail(first, sigma), _detail(second, sigma)
     height, width = (side // _TILES for side in a.shape)
     a, b = (
         d[: height * _TILES, : width * _TILES].reshape(_TILES, height, _TILES, -1) for d in (a, b)
@@ -108,3 +129,7 @@ def _correlations(
         return np.zeros(1)
     aa, bb, ab = (sums[textured] + floor * height * width for sums in (aa, bb, ab))
     return ab / np.sqrt(aa * bb)
+
+
+def _detail(image: np.ndarray, sigma: float) -> np.ndarray:
+    return smooth(image, sigma) - smooth(image, 2 * sigma)

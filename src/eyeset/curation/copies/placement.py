@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numba import njit
 
-_STEPS, _SETTLED = 8, 0.02
-_POINTS = 32  # a side of the grid on which the two are compared
+_STEPS, _SETTLED = 7, 0.1
+_POINTS = 22  # a side of the grid on which the two are compared
 
 
 class Placement(NamedTuple):
@@ -27,8 +27,11 @@ class Placement(NamedTuple):
     def zoom(self) -> float:
         return float(np.sqrt(abs(self.across * self.down)))
 
+    def of(self, x: float, y: float) -> tuple[float, float]:
+        return self.left + self.across * x, self.top + self.down * y
+
     def then(self, onward: "Placement") -> "Placement":
-        left, top = onward.left + onward.across * self.left, onward.top + onward.down * self.top
+        left, top = onward.of(self.left, self.top)
         return Placement(self.across * onward.across, self.down * onward.down, left, top)
 
     def inverse(self) -> "Placement":
@@ -38,13 +41,9 @@ class Placement(NamedTuple):
     def overlap(self, shape: tuple[int, ...], other: tuple[int, ...]) -> tuple[int, int, int, int]:
         """The left, top, right and bottom of the part of the one that the other also shows."""
         back = self.inverse()
-        left, right = sorted(back.left + back.across * x for x in (-0.5, other[1] - 0.5))
-        top, bottom = sorted(back.top + back.down * y for y in (-0.5, other[0] - 0.5))
-        return (
-            *(max(round(edge + 0.5), 0) for edge in (left, top)),
-            min(round(right + 0.5), shape[1]),
-            min(round(bottom + 0.5), shape[0]),
-        )  # type: ignore[return-value]
+        left, right = sorted(round(back.of(x, 0)[0] + 0.5) for x in (-0.5, other[1] - 0.5))
+        top, bottom = sorted(round(back.of(0, y)[1] + 0.5) for y in (-0.5, other[0] - 0.5))
+        return max(left, 0), max(top, 0), min(right, shape[1]), min(bottom, shape[0])
 
     def pull(
         self, other: np.ndarray, shape: tuple[int, ...], how: int = cv2.INTER_LINEAR

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eyeset.curation.copies.agreement import Fit, grain_margin, in_register, outline_fit
+from eyeset.curation.copies.agreement import Fit, in_register, least_alike, outline_fit, same_grain
 from eyeset.curation.copies.forest import neighbours
 from eyeset.curation.copies.landmarks import Landmarks
 from eyeset.curation.copies.placement import Placement
@@ -15,7 +15,7 @@ from eyeset.steps.parallel import parallel_map
 _ALIKE = 0.95  # correlation of two descriptors
 _PROPOSALS = 3  # for each image
 # Agreement of two thumbnails. Below these, the images themselves are not worth reading again.
-_CLOSE, _CLOSE_IN_REGISTER, _VERY_CLOSE = 0.9, 0.7, 0.985
+_CLOSE, _CLOSE_IN_REGISTER, _VERY_CLOSE = 0.95, 0.85, 0.99
 
 
 class Copy(NamedTuple):
@@ -46,9 +46,11 @@ def find_copies(
     def confirm(pair: tuple[int, int]) -> Copy | None:
         one, other = map(grey_of, pair)
         small, other_small = (marks[image].thumbnail for image in pair)
-        place = Placement.resizing(one.shape, small.shape).then(close[pair].place)
-        place = place.then(Placement.resizing(other_small.shape, other.shape))
-        if grain_margin(one, other, place) < 0:
+        shrinking, between = Placement.resizing(one.shape, small.shape), close[pair].place
+        place = shrinking.then(between).then(Placement.resizing(other_small.shape, other.shape))
+        # Still skin can share even its grain. Another capture shows where it differs most.
+        spot = shrinking.inverse().of(*least_alike(small, other_small, between))
+        if not same_grain(one, other, place, spot):
             return None
         return Copy(*pair, _changes(one, other, place), place)
 

@@ -12,7 +12,8 @@ from eyeset.curation.filters import shrink, smooth
 _REACH = RADIUS // 2  # one iris radius, at half the close-up's size
 _SLACK = 2  # pixels by which a hand may miss
 # How bright each label is expected to be: skin, sclera, iris, pupil.
-_TONES = np.array([0.8, 1.0, 0.0, -0.8] + [0] * 252, np.float32)
+_TONES = np.array([0.8, 1.0, 0.0, 0.0] + [0] * 252, np.float32)
+_PUPIL_TONE = np.array([0.0, 0.0, 0.0, 0.8] + [0] * 252, np.float32)
 _LOGS = np.log(np.arange(256, dtype=np.float32) + 10)
 _FAINT = 0.012  # a slope of log brightness that may be noise
 
@@ -30,10 +31,13 @@ class Alignment(Measure):
             return {}
         half = close.grey.shape[1] // 2, close.grey.shape[0] // 2
         seen = _slopes(shrink(cv2.LUT(close.grey, _LOGS), half))
-        seen /= np.abs(seen) + _FAINT  # an edge counts by its direction, so a glint is one of many
-        drawn = _slopes(shrink(cv2.LUT(close.mask, _TONES), half))
-
-        fit = _agreement(seen, drawn)
+        # An edge counts by its direction alone, so that a glint is one edge among many.
+        seen = _spectrum(seen / (np.abs(seen) + _FAINT))
+        outer, pupil = (
+            _agreement(seen, _spectrum(_slopes(shrink(cv2.LUT(close.mask, tones), half))))
+            for tones in (_TONES, _PUPIL_TONE)
+        )
+        fit = outer + np.abs(pupil)  # a pupil that is lit along the lens's axis is bright
         here = slice(_REACH - _SLACK, _REACH + _SLACK + 1)
         _, best, _, (x, y) = cv2.minMaxLoc(fit)
         return {
@@ -49,13 +53,14 @@ def _slopes(plane: np.ndarray) -> np.ndarray:
     return cv2.merge(parts).view(np.complex64)[..., 0]
 
 
+def _spectrum(slopes: np.ndarray) -> np.ndarray:
+    padded = np.zeros((slopes.shape[0] + _REACH, slopes.shape[1] + _REACH), np.complex64)
+    padded[:-_REACH, :-_REACH] = slopes
+    return cv2.dft(padded[..., None].view(np.float32))
+
+
 def _agreement(seen: np.ndarray, drawn: np.ndarray) -> np.ndarray:
-    """The dot product of two fields of slopes, for every shift within reach."""
-    spectra = []
-    for field in (seen, drawn):
-        padded = np.zeros((field.shape[0] + _REACH, field.shape[1] + _REACH), np.complex64)
-        padded[:-_REACH, :-_REACH] = field
-        spectra.append(cv2.dft(padded[..., None].view(np.float32)))
-    product = cv2.idft(cv2.mulSpectrums(spectra[0], spectra[1], 0, conjB=True))[..., 0]
+    """The dot product of two fields of slopes, from their spectra, for each shift within reach."""
+    product = cv2.idft(cv2.mulSpectrums(seen, drawn, 0, conjB=True))[..., 0]
     shifts = np.arange(-_REACH, _REACH + 1)
     return product[np.ix_(shifts, shifts)]
