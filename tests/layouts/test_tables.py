@@ -78,6 +78,15 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(source, tmp_path):
     assert_read(ingested(source, metadata=tmp_path / "study.xlsx"))
 
 
+def test_a_merged_cell_speaks_for_all_its_rows(source):
+    workbook = openpyxl.Workbook()
+    for row in (["file", "subject"], ["a.png", 12], ["b.png"]):
+        workbook.active.append(row)
+    workbook.active.merge_cells("B2:B3")
+    workbook.save(source / "metadata.xlsx")
+    assert ingested(source).column("subject") == ["12", "12"]
+
+
 def test_a_circle_table_is_found_by_its_columns(source):
     write(source / "segm.csv", "ID,x_pup,y_pup,r_pup,x_iri,y_iri,r_iri\na.png,1,2,3,4,5,12\n")
     geometry = ingested(source)[0].geometry

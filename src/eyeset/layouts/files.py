@@ -3,6 +3,7 @@
 import os
 import re
 import struct
+import sys
 import unicodedata
 import zipfile
 import zlib
@@ -33,15 +34,16 @@ class Store(Protocol):
     def open(self, key: Any) -> IO[bytes]: ...
 
 
-@dataclass(frozen=True, slots=True, eq=False)
 class File:
-    name: str  # relative, with forward slashes: what a dataset calls it
-    store: Store
-    key: Any
+    """Its name is relative, with forward slashes: it is what a dataset calls the file."""
 
-    @property
-    def folder(self) -> str:
-        return self.name.rpartition("/")[0]
+    __slots__ = ("folder", "key", "name", "store", "suffix")
+
+    def __init__(self, name: str, store: Store, key: Any) -> None:
+        self.name, self.store, self.key = name, store, key
+        folder, _, base = name.rpartition("/")
+        self.folder = sys.intern(folder)
+        self.suffix = sys.intern(base[len(base.rpartition(".")[0] or base) :].lower())
 
     @property
     def base(self) -> str:
@@ -50,10 +52,6 @@ class File:
     @property
     def stem(self) -> str:
         return self.base.rpartition(".")[0] or self.base
-
-    @property
-    def suffix(self) -> str:
-        return self.base[len(self.stem) :].lower()
 
     @property
     def size(self) -> int:

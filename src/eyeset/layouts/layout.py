@@ -50,12 +50,15 @@ class NamedLayout(Layout):
 
     extends_folder = True
 
+    def __init__(self) -> None:
+        self._naming = re.compile(rf"(?:^|/){self.naming}\.\w+$", re.I)
+
     def share(self, plan: Plan) -> float:
         pictures = [file for file in plan.pictures() if not self.not_photos.search(file.name)]
         return sum(self.match(file) is not None for file in pictures) / max(len(pictures), 1)
 
     def match(self, file: File) -> re.Match[str] | None:
-        return re.search(rf"(?:^|/){self.naming}\.\w+$", file.name, re.I)
+        return self._naming.search(file.name)
 
     def identify(self, file: File) -> Facts:
         if (match := self.match(file)) is None:

@@ -72,8 +72,9 @@ def decide(files: Sequence[File], region: str | None, stated: Values) -> Encodin
         # One mask may lack a class, and so may all that were looked at.
         others = evenly(files, _SEARCHED)
         richer = next((file for file in others if {*_values([file])} - {BLACK, *found}), None)
-        surveyed = [*surveyed, richer] if richer else surveyed
-    return _label_maps(surveyed, _values(surveyed))
+        if richer:
+            found = _values(surveyed := [*surveyed, richer])
+    return _label_maps(surveyed, found)
 
 
 def _label_maps(files: Sequence[File], found: list[Value]) -> Encoding:

@@ -13,8 +13,8 @@ from eyeset.layouts.masks.raster import BLACK, NOISE, Raster, Value, distance, f
 _TO_LUMA_AND_CHROMA = np.array(
     [(0.299, 0.587, 0.114), (-0.05, -0.1, 0.15), (0.15, -0.125, -0.025)], np.float32
 ).T
-_DOUBT = 18  # how much better a colour has to fit where it is not seen pure nearby
-_REACH = 9  # the side of the window in which an edge finds the regions that meet there
+_REACH = 4  # pixels within which an edge finds the regions that meet there
+_DOUBT = 18  # how much better a colour has to fit where it is not seen pure so near
 
 
 class UnknownValuesError(Exception):
@@ -69,11 +69,14 @@ def _unblended(raster: Raster, palette: Values) -> np.ndarray:
         sure = (areas if between[number] else near)[number] > 0
         choice[sure], areas[number] = number, sure.view(np.uint8)
         settled |= sure
-    window = np.ones((_REACH, _REACH), np.uint8)
-    nearby = np.stack([cv2.dilate(area, window)[~settled] > 0 for area in areas])
-    # A thin region may have no pure pixel, but darkness between two colours is never a hole.
-    barred = between | ~colours.any(axis=1)
-    doubt = np.where(nearby, 0, np.where(barred, 1e6, _DOUBT**2)[:, None])
+    gaps = np.stack([cv2.distanceTransform(1 - area, cv2.DIST_C, 3)[~settled] for area in areas])
+    dark = ~colours.any(axis=1)
+    # A thin region may have no pure pixel, so a colour that is not seen nearby is allowed at a
+    # price, unless noise or a blend could have made it.
+    barred = between | dark | raster.lossy
+    doubt = (gaps > _REACH) * np.where(barred, 1e6, _DOUBT**2)[:, None]
+    if raster.lossy and raster.pixels.ndim == 3:  # JPEG dims a seam of two colours: it is no hole
+        doubt[dark] += (gaps[dark] > 2) * (2 * _DOUBT) ** 2
     choice[~settled] = _nearer_end(pixels[~settled], colours, doubt)
     return np.array([palette[value] for value in values], np.uint8)[choice]
 

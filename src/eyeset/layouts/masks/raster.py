@@ -21,6 +21,8 @@ NOISE = 24  # how far compression or resampling moves a flat colour
 _LARGEST_LABEL = 16  # smaller values are names, never shades of an edge
 _BYTE_IN_16_BITS = 257
 _MARGIN = 4
+_PNG_DEPTH = 24  # the position of that byte
+_ALTERING = {"transparency", "exif"}
 
 
 class Raster(NamedTuple):
@@ -60,6 +62,8 @@ def read_raster(data: bytes, by_index: bool = False) -> Raster:
     header = open_header(data)
     if header.format == "PNG":
         data = scrub_png(data)
+        if header.mode == "RGB" and data[_PNG_DEPTH] == 8 and not _ALTERING & header.info.keys():
+            return _read_plain_rgb(header)
     if header.mode in ("P", "PA", "LA") or "transparency" in header.info:
         pixels = _decode_with_pillow(header, by_index)
     else:
@@ -118,6 +122,18 @@ def _load_array(data: bytes) -> np.ndarray:
         raise UnusableError(DAMAGED) from None
 
 
+def _read_plain_rgb(header: Image.Image) -> Raster:
+    """The commonest mask. Pillow decodes it faster, and only the eye has to become an array."""
+    try:
+        left, top, right, bottom = header.getbbox() or (0, 0, 0, 0)
+    except (OSError, ValueError, SyntaxError):
+        raise UnusableError(DAMAGED) from None
+    left, right = max(left - _MARGIN, 0), min(right + _MARGIN, header.width)
+    top, bottom = max(top - _MARGIN, 0), min(bottom + _MARGIN, header.height)
+    part = _as_grey(np.asarray(header.crop((left, top, right, bottom))))
+    return Raster(part, np.s_[top:bottom, left:right], (header.height, header.width), lossy=False)
+
+
 def _decode_with_pillow(header: Image.Image, by_index: bool) -> np.ndarray:
     """OpenCV hides a palette's indices, and drops the transparency of grey images."""
     try:
@@ -140,10 +156,12 @@ def _cropped(pixels: np.ndarray, lossy: bool) -> Raster:
     side_by_side = np.ascontiguousarray(pixels).reshape(height, -1).view(np.uint8)
     rows, columns = bounding_box(side_by_side, _MARGIN * (stride := side_by_side.shape[1] // width))
     box = rows, slice(columns.start // stride, -(-columns.stop // stride))
-    part = pixels[box]
-    if part.ndim == 3 and is_grey(part):
-        part = part[..., 0]
-    return Raster(np.ascontiguousarray(part), box, (height, width), lossy)
+    return Raster(_as_grey(pixels[box]), box, (height, width), lossy)
+
+
+def _as_grey(pixels: np.ndarray) -> np.ndarray:
+    """One channel, if the three are the same."""
+    return np.ascontiguousarray(pixels[..., 0] if pixels.ndim == 3 and is_grey(pixels) else pixels)
 
 
 def _narrowed(pixels: np.ndarray) -> np.ndarray:

@@ -86,7 +86,12 @@ def _worksheets(file: File) -> Iterator[Iterator[Row]]:
             _check_unpacked_size(zipfile.ZipFile(io.BytesIO(data)))
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            worksheet = workbook.get_sheet_by_name(name, load_merged_cells=data.startswith(b"PK"))
+            rows = worksheet.to_python(skip_empty_area=False)
+            # One subject's cell is often merged down over all of that subject's rows.
+            for (top, column), (bottom, _) in worksheet.merged_cell_ranges or ():
+                for row in rows[top + 1 : bottom + 1]:
+                    row[column : column + 1] = rows[top][column : column + 1]
             texts = ([_text(cell) for cell in cells] for cells in rows)
             yield ((line, cells) for line, cells in enumerate(texts, 1) if any(cells))
     except (CalamineError, zipfile.BadZipFile):
