@@ -38,19 +38,22 @@ print(json.dumps([cpu() - start[0], time.perf_counter() - start[1]]))
 """
 
 
-def flagged(samples, check):
-    """The ids that one check finds among `samples`, or None if it could not run."""
-
+def stored(samples, path):
     class Planted(DatasetStep):
         use = "planted"
 
         def build(self, folder):
             return self.store(folder, samples)
 
+    Planted().run(path)
+    return eyeset.open(path)
+
+
+def flagged(samples, check):
+    """The ids that one check finds among `samples`, or None if it could not run."""
     with TemporaryDirectory() as scratch:
-        dataset, report = Path(scratch, "dataset"), Path(scratch, "report")
-        Planted().run(dataset)
-        Audit(dataset=dataset, images=False).run(report)
+        dataset, report = stored(samples, Path(scratch, "dataset")), Path(scratch, "report")
+        Audit(dataset=dataset.path, images=False).run(report)
         found = json.loads((report / "report.json").read_bytes())
     if any(entry["check"] == check and entry["reason"] for entry in found["checks"]):
         return None
@@ -165,7 +168,9 @@ def speed(path, cleanvision):
     dataset = eyeset.open(path)
     warm_up(dataset)
     shared = [measure for measure in all_measures() if type(measure).__name__ in IN_CLEANVISION]
-    timed("eyeset: copies, blur, exposure", len(dataset), lambda: survey(dataset, shared))
+    with TemporaryDirectory() as scratch:  # CleanVision reads no masks
+        bare = stored((replace(s, labels=None, regions=()) for s in dataset), Path(scratch, "bare"))
+        timed("eyeset: copies, blur, exposure", len(bare), lambda: survey(bare, shared))
     timed("eyeset: whole audit", len(dataset), Audit(dataset=path).run)
     if cleanvision:
         with TemporaryDirectory() as folder:

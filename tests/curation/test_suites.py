@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+import eyeset
 from eyeset import EyesetError
 from eyeset.curation.audit import Audit
+from eyeset.curation.select import Select
 from eyeset.curation.suites import starter_suite
 
 
@@ -120,3 +122,12 @@ def test_a_file_that_is_no_suite_is_bad_input(infrared, written, text, words):
 def test_a_starter_suite_states_its_steps_promise(audit, eyes, use, holds):
     suite = json.loads(starter_suite("mine", use))["expectations"]
     assert audit(eyes[:2], suite).passed == holds
+
+
+def test_a_column_that_has_lost_all_its_values_fails_where_it_is_required(
+    audit, aged, stored, fresh
+):
+    Select(dataset=stored(aged).path, where="age IS NULL").run(out := fresh())
+    assert audit(eyeset.open(out), [between("age", min_value=1)]).ids("mine") == {aged[2].id}
+    mild = audit(eyeset.open(out), [between("age", min_value=1, severity="warning")])
+    assert mild.checks["mine"]["status"] == "not run"

@@ -24,18 +24,13 @@ _ABOUT_NULLS = (
 
 def judge(rules: Sequence[Rule], survey: Survey, measures: pa.Table) -> list[Check]:
     """A check for each rule."""
-    table = survey.dataset.table
-    mentioned = str([rule.kwargs for rule in rules])
-    for name in measures.column_names[1:]:
-        if name in mentioned and name not in table.column_names:
-            table = table.append_column(name, measures[name])
-
+    table = _table(rules, survey, measures)
     checks = [_check(rule) for rule in rules]
     asked: list[tuple[Rule, Check, str | None, Any]] = []
     for rule, check in zip(rules, checks, strict=True):
         try:
             expectation = engine.expectation(rule.type, rule.kwargs)
-            check.not_run = _excuse(rule, survey, measures)
+            check.not_run = _excuse(rule, table, survey)
         except EyesetError as error:
             _break(check, str(error))
             continue
@@ -52,6 +47,18 @@ def judge(rules: Sequence[Rule], survey: Survey, measures: pa.Table) -> list[Che
         if check.column in table.column_names and rule.type not in _ABOUT_NULLS:
             check.rows = len(table) - table[check.column].null_count
     return checks
+
+
+def _table(rules: Sequence[Rule], survey: Survey, measures: pa.Table) -> pa.Table:
+    """The index, and only those measures that are asked about: a rule may count the columns."""
+    table, mentioned = survey.dataset.table, str([rule.kwargs for rule in rules])
+    for name in measures.column_names:
+        if name in mentioned and name not in table.column_names:
+            table = table.append_column(name, measures[name])
+    for name in survey.dataset.manifest.details["columns"]:
+        if name not in table.column_names:  # the source had it, but empty
+            table = table.append_column(name, pa.nulls(len(table), pa.float64()))
+    return table
 
 
 def _check(rule: Rule) -> Check:
@@ -72,32 +79,37 @@ def _break(check: Check, cause: str) -> None:
     check.findings = [Finding(None, Evidence(cause))]
 
 
-def _excuse(rule: Rule, survey: Survey, measures: pa.Table) -> str | None:
+def _excuse(rule: Rule, table: pa.Table, survey: Survey) -> str | None:
     """Why a rule cannot run on this dataset, if it cannot."""
-    dataset = survey.dataset
-    if not len(dataset):
+    if not len(table):
         return "the dataset has no rows"
-    real = [*dataset.table.column_names, *measures.column_names]
-    had = dataset.manifest.details["columns"]
+    excuses = {PREFIX + name: excuse for name, excuse in survey.excuses.items()}
+    real = {*table.column_names, *excuses}
     for column in rule.columns:
         if column not in real:
             near = [name for name in (column.lower(), PREFIX + column) if name in real]
-            if near := near or get_close_matches(column, real, n=1, cutoff=0.8):
+            if near := near or get_close_matches(column, sorted(real), n=1, cutoff=0.8):
                 raise EyesetError(f"There is no column `{column}`. Did you mean `{near[0]}`?")
-        if column in measures.column_names[1:]:
-            if measures[column].null_count == len(measures):
-                return survey.excuses[column.removeprefix(PREFIX)]
-        elif column not in had or column not in real:
+        if column in real and table[column].null_count < len(table):
+            continue
+        if column in excuses:
+            return excuses[column]
+        if column not in survey.dataset.manifest.details["columns"]:
             if rule.type == _EXISTS:
                 raise EyesetError(f"The source never had a column `{column}`.")
-            if column not in had:
-                return f"the source never had `{column}`"
+            return f"the source never had `{column}`"
+        if not (rule.type in _ABOUT_NULLS or _requires_values(rule)):
+            return f"no row has a `{column}`"
     return None
+
+
+def _requires_values(rule: Rule) -> bool:
+    return rule.level == "error" and not rule.meta.allow_nulls and rule.type not in _ABOUT_NULLS
 
 
 def _required(rule: Rule) -> Iterator[tuple[str, Any]]:
     """Great Expectations passes nulls, so an error on a column also asks that it has none."""
-    if rule.level == "error" and not rule.meta.allow_nulls and rule.type not in _ABOUT_NULLS:
+    if _requires_values(rule):
         scope = {k: v for k, v in rule.kwargs.items() if k in ("row_condition", "condition_parser")}
         for column in rule.columns:
             yield column, engine.expectation(_NOT_NULL, {"column": column, **scope})

@@ -28,6 +28,8 @@ class Fit(NamedTuple):
 def outline_fit(one: np.ndarray, other: np.ndarray, guess: Placement) -> Fit | None:
     """How well two thumbnails agree at best, if they overlap enough."""
     first, second = smooth(one, 0.7), smooth(other, 0.7)
+    if abs(guess.zoom - 1) > 0.03:  # a crop's landmarks agree less, so its guess is rougher
+        guess = refined(smooth(first, 2), smooth(second, 2 * guess.zoom), guess) or guess
     place = refined(first, second, guess)
     if place is None:
         return None

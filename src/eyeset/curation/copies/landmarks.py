@@ -1,5 +1,6 @@
 """A thumbnail's strongest blobs, described so that crops, sizes, tones and mirrors agree."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import cv2
@@ -9,7 +10,8 @@ from eyeset.curation.filters import shrink, smooth
 
 _SIDE = 96  # of a square with the thumbnail's area
 _SIGMAS = 0.9 * 1.35 ** np.arange(7)
-_BLOBS = 12
+_INCREMENTS = np.sqrt(np.diff(_SIGMAS**2, prepend=0)).tolist()  # each blurs the level before
+_BLOBS = 14
 _REACH = 6.5  # half the described window, in sigmas of its blob
 _GRID, _ORDERS = 16, 8
 
@@ -17,6 +19,7 @@ _OFFSETS = ((np.arange(_GRID) + 0.5) * 2 / _GRID - 1).astype(np.float32)
 _COSINES = np.cos(np.outer(np.arange(_ORDERS), np.pi * (_OFFSETS + 1) / 2)).astype(np.float32)
 _WHITENING = np.hypot(*np.mgrid[:_ORDERS, :_ORDERS]).astype(np.float32) ** 0.7
 _TAPER = np.outer(*[1 - _OFFSETS**2] * 2) ** 0.5
+_RANKS = np.linspace(-1, 1, _GRID**2)
 _LOGS = np.log(np.arange(256, dtype=np.float32) + 8)
 _AROUND = np.ones((3, 3), np.uint8)
 
@@ -33,7 +36,7 @@ def landmarks(grey: np.ndarray) -> Landmarks:
     width, height = (max(round(side * scale), 4) for side in grey.shape[::-1])
     thumbnail = shrink(grey, (width, height))
     logs = cv2.LUT(thumbnail, _LOGS)
-    levels = np.stack([smooth(logs, sigma) for sigma in _SIGMAS])
+    levels = np.stack([*accumulate(_INCREMENTS, smooth, initial=logs)][1:])
     whole = (width - 1) / 2, (height - 1) / 2, width / 2, height / 2
     windows = np.vstack([whole, _blobs(levels)]).astype(np.float32)
 
@@ -45,7 +48,8 @@ def landmarks(grey: np.ndarray) -> Landmarks:
     columns = columns.clip(0, width - 1).reshape(-1, _GRID)
     patches = cv2.remap(levels.reshape(-1, width), columns, rows, cv2.INTER_LINEAR)
     # Ranks are the same under any change of brightness, and a glint cannot outweigh the rest.
-    ranks = patches.reshape(len(windows), -1).argsort(1).argsort(1) - (_GRID**2 - 1) / 2
+    ranks = np.empty((len(windows), _GRID**2), np.float32)
+    np.put_along_axis(ranks, patches.reshape(ranks.shape).argsort(axis=1), _RANKS, axis=1)
     terms = _COSINES @ (ranks.reshape(-1, _GRID, _GRID) * _TAPER) @ _COSINES.T * _WHITENING
     terms /= np.sqrt((terms**2).sum(axis=(1, 2), keepdims=True))
     even, odd = (terms[..., k::2].reshape(len(windows), -1).astype(np.float32) for k in (0, 1))

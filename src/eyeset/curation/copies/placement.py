@@ -59,7 +59,7 @@ def refined(one: np.ndarray, other: np.ndarray, guess: Placement) -> Placement |
     found = np.array(guess, np.float64)
     _refine(one, other, found)
     drift = np.abs(found[:2] / guess[:2] - 1).max()
-    return Placement(*found.tolist()) if drift < 0.15 else None
+    return Placement(*found.tolist()) if drift < 0.35 else None
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")

@@ -14,6 +14,7 @@ from eyeset.steps.parallel import parallel_map
 
 _ALIKE = 0.95  # correlation of two descriptors
 _PROPOSALS = 3  # for each image
+_CONTENDER = 0.3  # of the best vote
 # Agreement of two thumbnails. Below these, the images themselves are not worth reading again.
 _CLOSE, _CLOSE_IN_REGISTER, _VERY_CLOSE = 0.95, 0.85, 0.99
 
@@ -67,9 +68,12 @@ def _proposals(
     votes: list[Counter[int]] = [Counter() for _ in marks]
     for point in np.flatnonzero(likeness > _ALIKE):
         votes[image[point]][int(image[nearest[point]])] += 1 / (1.002 - likeness[point])
-    pairs = (
-        (n, other) for n, vote in enumerate(votes) for other, _ in vote.most_common(_PROPOSALS)
-    )
+    pairs = [
+        (number, other)
+        for number, vote in enumerate(votes)
+        for other, count in vote.most_common(_PROPOSALS)
+        if count >= _CONTENDER * max(vote.values())
+    ]
     return sorted({(min(pair), max(pair)) for pair in pairs})
 
 

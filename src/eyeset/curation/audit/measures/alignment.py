@@ -8,6 +8,7 @@ import numpy as np
 from eyeset.curation.audit.measure import Measure
 from eyeset.curation.audit.view import RADIUS, View
 from eyeset.curation.filters import shrink, smooth
+from eyeset.eye.regions import IRIS, NONE, PUPIL, filled, outlines
 
 _REACH = RADIUS // 2  # one iris radius, at half the close-up's size
 _SLACK = 2  # pixels by which a hand may miss
@@ -33,8 +34,13 @@ class Alignment(Measure):
         seen = _slopes(shrink(cv2.LUT(close.grey, _LOGS), half))
         # An edge counts by its direction alone, so that a glint is one edge among many.
         seen = _spectrum(seen / (np.abs(seen) + _FAINT))
+        mask = close.mask
+        if "pupil" not in view.sample.regions:  # it lies in whatever the iris encloses
+            mask = np.where(
+                filled(mask.shape, outlines(mask == IRIS)) & (mask == NONE), PUPIL, mask
+            )
         outer, pupil = (
-            _agreement(seen, _spectrum(_slopes(shrink(cv2.LUT(close.mask, tones), half))))
+            _agreement(seen, _spectrum(_slopes(shrink(cv2.LUT(mask, tones), half))))
             for tones in (_TONES, _PUPIL_TONE)
         )
         fit = outer + np.abs(pupil)  # a pupil that is lit along the lens's axis is bright
