@@ -1,6 +1,7 @@
 # What `dvc repro` builds. Each entry is one output, named by its key. `use` names the step,
 # `from`, `with`, `model` and `probes` name other entries, and the rest are the step's
-# parameters: `eyeset STEP --help` lists them. Delete any entry or section that you do not need.
+# parameters: `eyeset STEP --help` lists them. Delete any entry that you do not need, and
+# the heading of a section that this leaves empty. `eyeset status` checks this file.
 #
 # These sizes are small, so that everything builds in minutes on two cores, and they start from
 # rendered eyes. To use your own, change `path` under `ingest`.

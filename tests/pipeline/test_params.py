@@ -46,6 +46,8 @@ def workspace(cli, tmp_path, monkeypatch):
             "use: split, from: colour, earlier: datasets/infrared",
             "would not wait",
         ),
+        ("  probe-scores:", "  # probe-scores:", "match has nothing under it"),
+        ("exports/colour-folder", "~/eyes", "write the path in full"),
         ("derive:", "derived:", "Did you mean `derive`?"),
         ("  colour-dilated:", "  my eyes; ls:", "only letters, digits"),
         ("  colour-dilated:", "  infrared:", "same name as source.infrared"),

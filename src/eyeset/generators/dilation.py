@@ -29,8 +29,6 @@ def dilate(sample: Sample, ratio: float, interpolation: Interpolation = "bilinea
 
     Image, mask and circles change together. Whatever the mask shows as lid stays as it is.
     """
-    from eyeset.generators.dilation_kernel import warp
-
     ring = sample.geometry.ring()
     if ring is None:
         raise EyesetError(f"{sample.id} cannot be dilated: it has no pupil inside a known iris.")
@@ -39,21 +37,10 @@ def dilate(sample: Sample, ratio: float, interpolation: Interpolation = "bilinea
     old, iris = ring
     new = _resized_pupil(old, iris, float(ratio))
 
-    left, top = max(int(iris.x - iris.r) - 1, 0), max(int(iris.y - iris.r) - 1, 0)
-    box = np.s_[top : max(int(iris.y + iris.r) + 3, 0), left : max(int(iris.x + iris.r) + 3, 0)]
     image = sample.raw.copy()
     mask = np.zeros(image.shape[:2], np.uint8) if sample.mask is None else sample.mask.copy()
-    if new != old and mask[box].size:
-        pixels, labels = np.atleast_3d(image[box]).copy(), mask[box].copy()
-        before = Circle(float(old.x - left), float(old.y - top), float(old.r))
-        after, outer = (
-            Circle(float(c.x - left), float(c.y - top), float(c.r)) for c in (new, iris)
-        )
-        visible = _visible(labels, sample.regions, before)
-        warped, relabelled = pixels.copy(), labels.copy()
-        bilinear = interpolation == "bilinear"
-        warp(pixels, labels, visible, before, after, outer, bilinear, warped, relabelled)
-        image[box], mask[box] = warped.reshape(image[box].shape), relabelled
+    if new != old:
+        _warp_in_place(image, mask, sample.regions, (old, new, iris), interpolation)
     return sample.child(
         f"dilated-{ratio:.4f}",
         "augmented",
@@ -61,6 +48,33 @@ def dilate(sample: Sample, ratio: float, interpolation: Interpolation = "bilinea
         labels=sample.labels and Picture(mask),
         geometry=Geometry(new, iris),
     )
+
+
+def _warp_in_place(
+    image: np.ndarray,
+    mask: np.ndarray,
+    regions: tuple[str, ...],
+    circles: tuple[Circle, Circle, Circle],
+    interpolation: Interpolation,
+) -> None:
+    from eyeset.generators.dilation_kernel import HIDDEN, warp
+
+    iris = circles[-1]
+    left, top = max(int(iris.x - iris.r) - 1, 0), max(int(iris.y - iris.r) - 1, 0)
+    box = np.s_[top : max(int(iris.y + iris.r) + 3, 0), left : max(int(iris.x + iris.r) + 3, 0)]
+    if not mask[box].size:
+        return
+    in_box = np.array(circles) - (left, top, 0)
+    hidden = (~_visible(mask[box], regions, Circle(*in_box[0]))).view(np.uint8) * np.uint8(HIDDEN)
+    pixels, labels = (
+        cv2.copyMakeBorder(plane, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=(HIDDEN,))
+        for plane in (image[box], mask[box] | hidden)
+    )
+    old, new, iris = map(Circle._make, (in_box + np.array([1, 1, 0])).astype(np.float32))
+    channels = (0,) if image.ndim == 2 else (0, 1, 2)
+    pixels, labels = warp(pixels, labels, old, new, iris, interpolation == "bilinear", channels)
+    image[box] = pixels[1:-1, 1:-1]
+    mask[box] = (mask[box] & hidden) | (labels[1:-1, 1:-1] & ~hidden)
 
 
 def _resized_pupil(pupil: Circle, iris: Circle, ratio: float) -> Circle:

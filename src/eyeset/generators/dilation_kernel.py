@@ -1,90 +1,142 @@
 """The pixel loop of pupil dilation."""
 
+from typing import Any
+
 import numpy as np
-from numba import njit
+from numba import njit, uint64
 
 from eyeset.eye.geometry import Circle, ring_depth
 
-_ring_depth = njit(inline="always")(ring_depth)
+HIDDEN = 255  # in place of the label of a pixel that shows neither iris nor pupil
+
+
 _TURN = 0.03  # radians between tries, in the search for visible tissue
+_FAST = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+_ONE, _STEPS = np.float32(1), np.float32(256)  # positions are kept to 1/256 of a pixel
+
+_ring_depth = njit(forceinline=True, **_FAST)(ring_depth)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "arcp"}, error_model="numpy")
+@njit(cache=True, **_FAST)
 def warp(
     image: np.ndarray,
-    mask: np.ndarray,
-    visible: np.ndarray,
+    labels: np.ndarray,
     old: Circle,
     new: Circle,
     iris: Circle,
     bilinear: bool,
-    image_out: np.ndarray,
-    mask_out: np.ndarray,
-) -> None:
-    """Move the pupil's edge from `old` to `new`. Only `visible` pixels are read or written."""
-    height, width, channels = image.shape
+    channels: tuple[int, ...],
+) -> tuple[np.ndarray, np.ndarray]:
+    """Copies with the pupil's edge moved from `old` to `new`. Hidden pixels are never touched.
+
+    The border of `labels` must be hidden. Circles are float32. `channels` is (0,) or (0, 1, 2):
+    as a tuple, it lets each case compile to straight-line code.
+    """
+    height, width = labels.shape
+    image_out, labels_out = image.copy(), labels.copy()
+    # Flat arrays and unsigned offsets spare each read its check for a negative index.
+    pixels, pixels_out = image.ravel(), image_out.ravel()
+    tags, tags_out = labels.ravel(), labels_out.ravel()
+    step, below, depth = uint64(1), uint64(width), uint64(len(channels))
+    xs, ys = np.empty(width, np.int32), np.empty(width, np.int32)
     for y in range(height):
-        for x in range(width):
-            if not visible[y, x] or (x - iris.x) ** 2 + (y - iris.y) ** 2 >= iris.r**2:
+        half = np.sqrt(max(iris.r**2 - (y - iris.y) ** 2, 0))
+        first, last = max(int(iris.x - half) + 1, 0), min(int(np.ceil(iris.x + half)), width)
+        for n in range(last - first):  # by itself, this loop vectorises
+            cx, cy, dx, dy = _source(np.float32(first + n), np.float32(y), old, new, iris)
+            xs[n], ys[n] = _fixed(cx + dx, width), _fixed(cy + dy, height)
+
+        for n in range(last - first):
+            at = uint64(y * width + first + n)
+            if tags[at] == HIDDEN:
                 continue
-            # A pixel keeps its angle and its depth on the rubber sheet; the pupil just scales.
-            depth = max(_ring_depth(x, y, new, iris), 0.0)
-            scale = (old.r + depth * (iris.r - old.r)) / (new.r + depth * (iris.r - new.r))
-            cx, cy = old.x + depth * (iris.x - old.x), old.y + depth * (iris.y - old.y)
-            dx = scale * (x - new.x - depth * (iris.x - new.x))
-            dy = scale * (y - new.y - depth * (iris.y - new.y))
-            sx, sy = cx + dx, cy + dy
-            if not _sees(visible, sx, sy):
-                sx, sy = _nearest_visible(visible, cx, cy, dx, dy, x, y)
-
-            x0, y0 = int(np.floor(sx)), int(np.floor(sy))
-            inner = 0 <= x0 < width - 1 and 0 <= y0 < height - 1
-            nx, ny = int(sx + 0.5), int(sy + 0.5)
-            if not (
-                bilinear
-                and inner
-                and visible[y0, x0] & visible[y0, x0 + 1]
-                and visible[y0 + 1, x0] & visible[y0 + 1, x0 + 1]
-            ):
-                mask_out[y, x] = mask[ny, nx]
-                for c in range(channels):
-                    image_out[y, x, c] = image[ny, nx, c]
-                continue
-            fx, fy = sx - x0, sy - y0
-            weights = ((1 - fx) * (1 - fy), fx * (1 - fy), (1 - fx) * fy, fx * fy)
-            for c in range(channels):
-                value = 0.5
-                for k in range(4):
-                    value += weights[k] * image[y0 + k // 2, x0 + k % 2, c]
-                image_out[y, x, c] = value
-            # Labels vote by the same weights, so an enlarged pupil's edge is not a staircase.
-            label, against, rival = mask[ny, nx], 0.0, mask[ny, nx]
-            for k in range(4):
-                if mask[y0 + k // 2, x0 + k % 2] != label:
-                    against, rival = against + weights[k], mask[y0 + k // 2, x0 + k % 2]
-            mask_out[y, x] = rival if against > 0.5 else label
+            sx, sy = xs[uint64(n)], ys[uint64(n)]
+            fx, fy, a = sx & 255, sy & 255, uint64((sy >> 8) * width + (sx >> 8))
+            b, c, d, label = a + step, a + below, a + below + step, tags[a]
+            plain = label != HIDDEN and label == tags[b] == tags[c] == tags[d]
+            if not (bilinear and plain):
+                nearest = a + uint64(fx >> 7) + uint64(fy >> 7) * below
+                if tags[nearest] == HIDDEN:
+                    nearest = uint64(_stand_in(labels, first + n, y, old, new, iris))
+                if not bilinear or max(label, tags[b], tags[c], tags[d]) == HIDDEN:
+                    tags_out[at] = tags[nearest]
+                    for k in range(len(channels)):
+                        pixels_out[at * depth + uint64(k)] = pixels[nearest * depth + uint64(k)]
+                    continue
+                # Labels blend too, so that an enlarged pupil's edge is not a staircase.
+                low, high = (
+                    min(label, tags[b], tags[c], tags[d]),
+                    max(label, tags[b], tags[c], tags[d]),
+                )
+                votes = _blend(
+                    tags[a] == high, tags[b] == high, tags[c] == high, tags[d] == high, fx, fy
+                )
+                label = high if votes else low
+            tags_out[at] = label
+            for k in range(len(channels)):
+                plane = uint64(k)
+                pixels_out[at * depth + plane] = _blend(
+                    pixels[a * depth + plane],
+                    pixels[b * depth + plane],
+                    pixels[c * depth + plane],
+                    pixels[d * depth + plane],
+                    fx,
+                    fy,
+                )
+    return image_out, labels_out
 
 
-@njit(inline="always")
-def _sees(visible: np.ndarray, x: float, y: float) -> bool:
-    height, width = visible.shape
+@njit(forceinline=True, **_FAST)
+def _source(
+    x: np.float32, y: np.float32, old: Circle, new: Circle, iris: Circle
+) -> tuple[Any, Any, Any, Any]:
+    """The centre of the source's ring at this pixel's depth, and the arm from it to the point.
+
+    A pixel keeps its angle and its depth on the rubber sheet; the pupil just scales.
+    """
+    depth = max(_ring_depth(x, y, new, iris), np.float32(0))
+    scale = (old.r + depth * (iris.r - old.r)) / (new.r + depth * (iris.r - new.r))
     return (
-        -0.5 < x < width - 0.5 and -0.5 < y < height - 0.5 and visible[int(y + 0.5), int(x + 0.5)]
+        old.x + depth * (iris.x - old.x),
+        old.y + depth * (iris.y - old.y),
+        scale * (x - new.x - depth * (iris.x - new.x)),
+        scale * (y - new.y - depth * (iris.y - new.y)),
     )
 
 
-@njit
-def _nearest_visible(
-    visible: np.ndarray, cx: float, cy: float, dx: float, dy: float, x: float, y: float
-) -> tuple[float, float]:
-    """Stand in for tissue under a lid with tissue at the same depth, mirrored at the lid's edge."""
-    arm, step, turn = complex(dx, dy), np.exp(1j * _TURN), 1 + 0j
+@njit(forceinline=True, **_FAST)
+def _fixed(position: np.float32, side: int) -> np.int32:
+    """In 256ths of a pixel, and far enough inside for its next neighbour to exist."""
+    limit = np.float32(side - 1) * _STEPS - _ONE
+    return np.int32(min(max(position * _STEPS, np.float32(0)), limit))
+
+
+@njit(forceinline=True, **_FAST)
+def _blend(a: int, b: int, c: int, d: int, fx: int, fy: int) -> np.int64:
+    top = np.int64(a) * (256 - fx) + np.int64(b) * fx
+    bottom = np.int64(c) * (256 - fx) + np.int64(d) * fx
+    return (top * (256 - fy) + bottom * fy + 32768) >> 16
+
+
+@njit(**_FAST)
+def _stand_in(labels: np.ndarray, x: int, y: int, old: Circle, new: Circle, iris: Circle) -> int:
+    """For tissue under a lid: tissue at the same depth, mirrored at the lid's edge."""
+    cx, cy, dx, dy = _source(np.float32(x), np.float32(y), old, new, iris)
+    centre, arm, turn = complex(cx, cy), complex(dx, dy), 1 + 0j
+    step = complex(np.cos(_TURN), np.sin(_TURN))
     for _ in range(int(np.pi / _TURN)):
         turn *= step
         for way in (turn, turn.conjugate()):
-            edge = arm * way
-            if _sees(visible, cx + edge.real, cy + edge.imag):
-                beyond = edge * way
-                point = beyond if _sees(visible, cx + beyond.real, cy + beyond.imag) else edge
-                return cx + point.real, cy + point.imag
-    return float(x), float(y)
+            edge = _seen(labels, centre + arm * way)
+            if edge:
+                beyond = _seen(labels, centre + arm * way * way)
+                return beyond if beyond else edge
+    return y * labels.shape[1] + x
+
+
+@njit(forceinline=True, **_FAST)
+def _seen(labels: np.ndarray, point: complex) -> int:
+    """The offset of the pixel at `point`, or 0 if it is hidden."""
+    height, width = labels.shape
+    x, y = int(point.real + 0.5), int(point.imag + 0.5)
+    return y * width + x if 0 <= x < width and 0 <= y < height and labels[y, x] != HIDDEN else 0

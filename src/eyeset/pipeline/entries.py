@@ -145,6 +145,8 @@ def _verb_of(sections: Sections, name: str, verbs: tuple[str, ...], where: str) 
 
 
 def _mapping(value: object, where: str) -> dict[str, Any]:
+    if value is None:
+        raise EyesetError(f"{where} has nothing under it, which DVC refuses. Delete the line.")
     if not isinstance(value, Mapping):
         raise EyesetError(f"{where} should hold `name: value` pairs, not {value!r}.")
     return {str(key): item for key, item in value.items()}

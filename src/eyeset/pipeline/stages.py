@@ -40,7 +40,10 @@ def _bad_paths(entry: Entry, outputs: list[Path]) -> Iterator[str]:
         where = f"{PARAMS}: {entry.verb}.{entry.name}.{field}: {path}"
         if not any(map(path.resolve().is_relative_to, outputs)):
             if not path.exists():
-                yield f"{where} does not exist."
+                tilde = " DVC does not expand ~, so write the path in full." * str(path).startswith(
+                    "~"
+                )
+                yield f"{where} does not exist.{tilde}"
         elif (field, path, kind) in unlisted and path.resolve() not in own_audits:
             yield (
                 f"{where} is built by a stage that DVC would not wait for. "

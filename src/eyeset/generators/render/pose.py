@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eyeset.eye.geometry import Circle
+from eyeset.eye.regions import Box
 from eyeset.generators.render.anatomy import Anatomy
 
 _GAZES = {"s": (0.0, 0.0), "l": (-0.6, 0.0), "r": (0.6, 0.0), "u": (0.0, -0.22)}
@@ -39,6 +40,16 @@ class Pose:
         arch, tilt = 1 - along * along, 0.1 * along + 0.1
         upper = tilt - (self.upper + 0.1) * arch * (1 + 0.1 * along + 0.25 * along * along)
         return upper, tilt + (self.lower - 0.1) * arch * (1 - 0.2 * along)
+
+    def opening_box(self, size: tuple[int, int]) -> Box:
+        """The rows and columns that hold everything between the lids."""
+        u = np.linspace(-self.half_width, self.half_width, 64)
+        edge = np.concatenate([self.to_image(u, v) for v in self.lids(u)])
+        rows, columns = (
+            slice(max(int(along.min()) - 2, 0), min(int(along.max()) + 4, side))
+            for along, side in ((edge.imag, size[1]), (edge.real, size[0]))
+        )
+        return rows, columns
 
 
 def draw_pose(

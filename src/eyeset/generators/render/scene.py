@@ -4,11 +4,13 @@ import cv2
 import numpy as np
 
 from eyeset.eye.geometry import ring_depth
-from eyeset.eye.regions import IRIS, PUPIL, SCLERA, bounding_box
+from eyeset.eye.regions import IRIS, PUPIL, SCLERA
 from eyeset.generators.render.anatomy import Anatomy
 from eyeset.generators.render.hair import hair_cover
 from eyeset.generators.render.noise import bump, lookup, ramp
 from eyeset.generators.render.pose import Pose
+
+_SKIN_SAMPLES = 36  # across one iris radius
 
 
 def paint(
@@ -20,42 +22,45 @@ def paint(
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The light from the scene (float32, channels first) and its label map."""
-    x, y = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size))
-    u, v = pose.to_eye(x, y)
-    upper, lower = pose.lids(u)
-    below_upper, above_lower = v - upper, lower - v
-    inside = np.minimum(below_upper, above_lower)
-
-    skin_tone = anatomy.skin_tone if colour else 0.5 + 0.25 * anatomy.skin_tone[:1]
-    scene = _planes(skin_tone) * _skin_shading(anatomy, pose, u, v, below_upper, above_lower)
-    mask = np.zeros(inside.shape, np.uint8)
-
-    box = bounding_box(inside > 0, margin=2)
-    ball, labels = _eyeball(anatomy, pose, x[box], y[box], u[box], v[box], colour, pigment)
-    ball *= 1 - 0.5 * bump(below_upper[box], 0.22) - 0.15 * bump(above_lower[box], 0.1)
-    ball += _glints(pose, x[box], y[box], rng)
-    opening = np.clip(inside[box] * pose.iris.r + 0.5, 0, 1)
-    scene[:, *box] += opening * (ball - scene[:, *box])
-    mask[box] = labels * (inside[box] > 0)
-
+    # Skin and light vary slowly, so they are worked out on a coarser grid than the eyeball.
+    step = max(pose.iris.r / _SKIN_SAMPLES, 1)
+    u, v = pose.to_eye(*np.meshgrid(*(_samples(side, step) for side in size)))
     slope_u, slope_v = rng.normal(0, 0.035, 2).astype(np.float32)
     lighting = np.clip(1 + slope_u * u + slope_v * v - 0.016 * (u * u + v * v), 0.3, None)
+    lighting, skin = (
+        cv2.resize(plane, size) for plane in (lighting, _skin_shading(anatomy, pose, u, v))
+    )
+    scene = _planes(anatomy.skin_tone if colour else 0.5 + 0.25 * anatomy.skin_tone[:1]) * skin
+
+    box = pose.opening_box(size)
+    y, x = np.mgrid[box].astype(np.float32)
+    u, v = pose.to_eye(x, y)
+    upper, lower = pose.lids(u)
+    inside = np.minimum(v - upper, lower - v)
+    ball, labels = _eyeball(anatomy, pose, x, y, u, v, colour, pigment)
+    ball *= 1 - 0.5 * bump(v - upper, 0.22) - 0.15 * bump(lower - v, 0.1)
+    ball += _glints(pose, x, y, rng)
+    scene[:, *box] += np.clip(inside * pose.iris.r + 0.5, 0, 1) * (ball - scene[:, *box])
+    mask = np.zeros(skin.shape, np.uint8)
+    mask[box] = labels * (inside > 0)
+
     scene *= lighting * (1 - 0.85 * hair_cover(anatomy, pose, size, rng))
-    return np.maximum(scene, 1e-4), mask
+    return np.maximum(scene, 1e-4, out=scene), mask
+
+
+def _samples(side: int, step: float) -> np.ndarray:
+    """Pixel positions about `step` apart, placed as `cv2.resize` expects them."""
+    count = round(side / step)
+    return (np.arange(count, dtype=np.float32) + 0.5) * (side / count) - 0.5
 
 
 def _planes(tone: np.ndarray | list[float]) -> np.ndarray:
     return np.asarray(tone, np.float32)[:, None, None]
 
 
-def _skin_shading(
-    anatomy: Anatomy,
-    pose: Pose,
-    u: np.ndarray,
-    v: np.ndarray,
-    below_upper: np.ndarray,
-    above_lower: np.ndarray,
-) -> np.ndarray:
+def _skin_shading(anatomy: Anatomy, pose: Pose, u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    upper, lower = pose.lids(u)
+    below_upper, above_lower = v - upper, lower - v
     near_eye = ramp(np.abs(u), pose.half_width + 0.35, pose.half_width - 0.35)
     folds = (
         0.55 * bump(below_upper + 0.03, 0.075)  # the lash line

@@ -23,7 +23,8 @@ def best_turns(strips: np.ndarray, references: np.ndarray) -> np.ndarray:
     columns = strips.shape[2]
     reach = max(round(columns * _MAX_TURN / 360), 1)
     turns = np.arange(-reach, reach + 1)
-    own, theirs = texture(strips), _unit_rows(texture(references))
+    # Signs alone, so that a few lashes cannot outvote the tissue.
+    own, theirs = np.sign(texture(strips)), _unit_rows(np.sign(texture(references)))
     fits = [(np.roll(own, turn, 2).reshape(len(own), -1) @ theirs.T).max(1) for turn in turns]
     return turns[np.argmax(fits, axis=0)]
 
