@@ -149,6 +149,15 @@ def test_annotations_on_a_published_naming_ask_and_then_keep_the_subjects(root):
     assert dataset[0].subject == "007"
 
 
+def test_masks_and_annotations_together_ask_which(root):
+    write(photos(root, "images/a.png") / "coco.json", json.dumps(coco(["a.png"])))
+    write(root / "masks/a.png", eye(1).mask)
+    with pytest.raises(EyesetError, match="coco and folder"):
+        ingested(root)
+    assert_exact(ingested(root, layout="coco"))
+    assert_exact(ingested(root, layout="folder"), lambda _: eye(1).mask)
+
+
 def test_labelme_beside_renamed_and_embedded(root):
     photos(root, "a.png", "b.png")
     write(root / "a.json", labelme(0, "a.png"))

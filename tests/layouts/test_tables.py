@@ -78,6 +78,13 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(source, tmp_path):
     assert_read(ingested(source, metadata=tmp_path / "study.xlsx"))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["€5", "ÉÈÀÇ"])
+def test_short_odd_text_is_not_garbled(source, text, encoding):
+    write(source / "metadata.csv", f"file,x\na,{text}\n".encode(encoding))
+    assert ingested(source)[0].extra == {"x": text}
+
+
 def test_a_merged_cell_speaks_for_all_its_rows(source):
     workbook = openpyxl.Workbook()
     for row in (["file", "subject"], ["a.png", 12], ["b.png"]):
@@ -101,6 +108,7 @@ def test_a_circle_table_is_found_by_its_columns(source):
         ("file_name,split\na.png,train\nb.png,hold\n", "`hold` for split on line 3"),
         ("file_name,iris_x,iris_y,iris_r\na.png,1,2,\n", "no iris_r on line 2"),
         ("file_name,iris_x,iris_y,iris_r\na.png,1,2,wide\n", "should be a number"),
+        ('file_name,iris_x,iris_y,iris_r\na.png,"1,088",2,3\n', "1088 or 1.088"),
         ("file_name,lux\na.png,1,5\n", "more cells on line 2"),
         ('file_name,note\na.png,"open\nb.png,shut\n', "line 2"),
         ("file_name,Eye,eye\na.png,L,R\n", "two columns for eye"),
@@ -131,6 +139,19 @@ def test_values_are_numbers_only_where_nothing_is_lost(source):
     write(source / "metadata.csv", rows)
     sample = ingested(source)[0]
     assert sample.extra == {"code": "01", "count": "1,234", "given_width": 3, "flag": True}
+
+
+def test_a_row_of_units_does_not_turn_numbers_into_text(source):
+    write(source / "metadata.csv", "file_name,age\n,years\na.png,30\nb.png,41\n")
+    assert ingested(source).column("age") == [30, 41]
+
+
+def test_each_folder_may_have_its_own_table(root):
+    photos(root, "train/a.png", "test/a.png")
+    write(root / "test/metadata.csv", "file_name,subject,room\na.png,1,12\n")
+    write(root / "train/metadata.csv", "file_name,subject,room\na.png,2,hall\n")
+    dataset = ingested(root)
+    assert (dataset.column("subject"), dataset.column("room")) == (["1", "2"], ["12", "hall"])
 
 
 def test_a_column_with_no_values_is_still_declared(source):

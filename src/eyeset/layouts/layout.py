@@ -31,6 +31,10 @@ class Layout:
     def masks(self, plan: Plan, suffix: str) -> list[MaskFile]:
         """Claim the mask files."""
         found = list(masks_by_convention(plan))
+        if not self.extends_folder:
+            for file, *_ in found:
+                plan.reject(file, f"is a mask that the {self.name} layout does not use", False)
+            return []
         return [
             claim_mask(plan, *mask, suffix if mask[0].stem.endswith(suffix) else "")
             for mask in found

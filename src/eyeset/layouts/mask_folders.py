@@ -7,7 +7,8 @@ from typing import NamedTuple
 from eyeset.errors import EyesetError, suggest
 from eyeset.eye.regions import REGIONS
 from eyeset.layouts import labelmap
-from eyeset.layouts.files import File, folded, list_files, loose_file, tidy
+from eyeset.layouts.files import File, folded
+from eyeset.layouts.listing import list_files, loose_file, tidy
 from eyeset.layouts.pairing import claim_mask, has_suffix
 from eyeset.layouts.plan import MaskFile, Plan
 

@@ -9,9 +9,10 @@ from pydantic import ValidationError
 from eyeset.datasets import manifest
 from eyeset.errors import EyesetError
 from eyeset.layouts import pairing
-from eyeset.layouts.files import MASK_SUFFIXES, essential, list_files
+from eyeset.layouts.files import MASK_SUFFIXES, essential
 from eyeset.layouts.layout import Layout, NamedLayout, layouts
 from eyeset.layouts.limits import UnusableError
+from eyeset.layouts.listing import list_files
 from eyeset.layouts.mask_folders import MaskFolder, claim_folders
 from eyeset.layouts.masks.palette import STANDARD, Palette
 from eyeset.layouts.pattern import Pattern
@@ -46,6 +47,8 @@ def make_plan(request: Request) -> Plan:
     masks = _claim_masks(plan, layout, request)
     _claim_photos(plan, request.pattern, naming)
     pairing.pair(plan, masks)
+    if not masks and any(request.path.parent.glob("[Mm]asks")) and request.path.is_dir():
+        plan.notes.append("There is a masks folder beside this one: name it with --masks.")
     if naming and not plan.exported:
         plan.notes += naming.cautions()
     for annotator in (layout, *(other for other in layouts().values() if other.companion)):

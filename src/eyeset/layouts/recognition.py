@@ -49,7 +49,7 @@ def _called(stated: str, known: dict[str, Layout], shares: dict[str, float]) -> 
 
 def _only_fit(known: dict[str, Layout], shares: dict[str, float]) -> str:
     names = [*shares]
-    if any(known[name].extends_folder for name in names):
+    if any(known[name].extends_folder for name in names if name != _PLAIN):
         names = [name for name in names if name != _PLAIN]
     if len(names) == 1 and shares[names[0]] < _DOMINATES:
         names.append(_PLAIN)

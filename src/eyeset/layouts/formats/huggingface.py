@@ -10,7 +10,6 @@ import pyarrow.parquet as pq
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.shards import GROUP_BYTES, GROUP_ROWS
 from eyeset.datasets.summary import summarise
-from eyeset.errors import EyesetError
 from eyeset.eye.sample import Sample
 from eyeset.layouts.format import Format, each_row, save
 
@@ -26,8 +25,8 @@ class HuggingFace(Format):
 
     def write(self, dataset: Dataset, folder: Path) -> list[str]:
         index = dataset.table.drop_columns("source")
-        if clash := {*_PICTURES.names} & {*index.column_names}:
-            raise EyesetError(f"This format needs the name of the column `{clash.pop()}` itself.")
+        names = [f"given_{n}" if n in _PICTURES.names else n for n in index.column_names]
+        index = index.rename_columns(names)
         parts = {name: _Split(folder / "data", name, index) for name in _SPLIT_NAMES.values()}
         (folder / "data").mkdir()
         files, splits = [], dataset.column("split")

@@ -74,7 +74,7 @@ def _unblended(raster: Raster, palette: Values) -> np.ndarray:
     # A thin region may have no pure pixel, so a colour that is not seen nearby is allowed at a
     # price, unless noise or a blend could have made it.
     barred = between | dark | raster.lossy
-    doubt = (gaps > _REACH) * np.where(barred, 1e6, _DOUBT**2)[:, None]
+    doubt = np.where(gaps > _REACH, np.where(barred, 1e6, _DOUBT**2)[:, None], 0.0)
     if raster.lossy and raster.pixels.ndim == 3:  # JPEG dims a seam of two colours: it is no hole
         doubt[dark] += (gaps[dark] > 2) * (2 * _DOUBT) ** 2
     choice[~settled] = _nearer_end(pixels[~settled], colours, doubt)

@@ -7,6 +7,7 @@ from eyeset.layouts.plan import Plan
 
 class Folder(Layout):
     name = "folder"
+    extends_folder = True
 
     def share(self, plan: Plan) -> float:
         """With no masks it is only the last resort, and competes with no other layout."""

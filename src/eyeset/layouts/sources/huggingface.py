@@ -20,6 +20,7 @@ class HuggingFace(Layout):
     """Offers each cell as a file under `images/` or `masks/`, and so becomes a plain folder."""
 
     name = "huggingface"
+    extends_folder = True
 
     def set_aside(self, plan: Plan) -> None:
         if plan.exported is None:

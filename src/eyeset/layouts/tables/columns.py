@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any, get_args
+from unicodedata import normalize
 
 from eyeset.datasets.schema import CIRCLE_COLUMNS, INDEX
 from eyeset.eye.regions import REGIONS, in_order
@@ -13,9 +15,9 @@ from eyeset.layouts.spellings import EYES, SPLITS
 FILE = "file_name"
 FILE_HEADERS = (
     *(FILE, "filename", "file", "image", "image_name", "image_file", "image_path"),
-    *("file_path", "filepath", "path", "img", "photo", "source", "image_id"),
+    *("file_path", "filepath", "path", "img", "photo"),
 )
-VAGUE_HEADERS = ("id", "name")  # of a file in one table, of a person in another
+VAGUE_HEADERS = ("source", "image_id", "id", "name")  # of a file in some tables only
 PERSONAL = ("subject", "eye", "session", "sensor", "split", "population")
 GIVEN = (*PERSONAL, "origin", "label_source", "regions", "bit_depth", *CIRCLE_COLUMNS)
 EXPORTED = (*GIVEN, "id", "parent", "group", "geometry_source")
@@ -72,7 +74,7 @@ def parser_for(name: str, cells: Iterable[str], stated_type: str | None) -> Pars
         return lambda cell: None if cell.lower() in _NO_VALUE else _STANDARD[name](cell)
     if name in INDEX.names:
         return str
-    return _TYPES.get(stated_type or _type_of({*cells} - {""}), str)
+    return _TYPES.get(stated_type or _type_of({normalize("NFKC", c) for c in cells if c}), str)
 
 
 def guarded(text: str) -> str:
@@ -96,12 +98,17 @@ def _type_of(cells: set[str]) -> str:
 
 
 def _number(cell: str) -> float:
-    try:
-        if math.isfinite(number := float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))):
+    text = normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-").replace(",", ".")
+    with suppress(ValueError):
+        if math.isfinite(number := float(text)):
             return number
-    except ValueError:
-        pass
-    raise ValueError("a number")
+    raise ValueError("a number, with no thousands separator")
+
+
+def _coordinate(cell: str) -> float:
+    if re.fullmatch(r"[1-9],\d{3}", cell):  # could be either, in a photograph from a phone
+        raise ValueError(f"{cell.replace(',', '')} or {cell.replace(',', '.')}")
+    return _number(cell)
 
 
 def _radius(cell: str) -> float:
@@ -131,5 +138,5 @@ _STANDARD: dict[str, Parser] = {
     "label_source": _words("provided", "exact", "model"),
     "bit_depth": _one_of({str(depth): depth for depth in range(8, 17)}),
     "regions": lambda cell: in_order([_words(*REGIONS)(w) for w in re.findall(r"\w+", cell)]),
-    **{name: _radius if name.endswith("r") else _number for name in CIRCLE_COLUMNS},
+    **{name: _radius if name.endswith("r") else _coordinate for name in CIRCLE_COLUMNS},
 }

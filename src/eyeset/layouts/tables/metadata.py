@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,12 +11,14 @@ from typing import Any
 from eyeset.datasets.schema import CIRCLE_COLUMNS
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError, counted, some
-from eyeset.layouts.files import File, essential, folded, loose_file
+from eyeset.layouts.files import File, essential, folded
 from eyeset.layouts.finder import Finder, base_name
 from eyeset.layouts.limits import UnusableError
+from eyeset.layouts.listing import loose_file
 from eyeset.layouts.plan import Entry, Facts, Plan
 from eyeset.layouts.tables import columns
 from eyeset.layouts.tables.cells import TABLE_SUFFIXES, Row, read_sheet
+from eyeset.layouts.tables.records import Records
 
 Lookup = Callable[[str], list[Entry]]
 
@@ -83,19 +85,25 @@ class _Join:
             self._plan.notes.append(f"{table.name} has no rows.")
             return
         key, lookup, of_files = self._key(table, names, rows)
-        present = {folded(base_name(r.source)) for r in self._plan.rejections}
-        for line, name, facts in self._records(names, key, rows):
-            found = lookup(name)
-            if len(found) > 1 and of_files:
+        found = {line: lookup(cells[key]) for line, cells in rows}
+        rejected = {folded(base_name(rejection.source)) for rejection in self._plan.rejections}
+        for line, cells in rows:
+            if len(found[line]) > 1 and of_files:
                 raise UnusableError(
-                    f"names {name} on line {line}, which could be "
-                    f"{some(entry.photo.name for entry in found)}. Write its folder too"
+                    f"names {cells[key]} on line {line}, which could be "
+                    f"{some(entry.photo.name for entry in found[line])}. Write its folder too"
                 )
-            base = base_name(name)
-            if not found and folded(base) not in present:
+            if not found[line] and folded(base := base_name(cells[key])) not in rejected:
                 reason = f"is about `{base}`, which is not in the source"
                 self._plan.rejections.append(Rejection(f"{table.name}:{line}", reason, False))
-            for entry in found:
+        # Rows of units or totals describe no image, and have no say in a column's type.
+        used = [row for row in rows if found[row[0]]]
+        exported = bool(self._plan.exported) or {"id", "origin", "geometry_source"} <= {*names}
+        records = Records(names, key, used, self._types, exported)
+        self._plan.declared |= records.columns
+        for line, cells in used:
+            facts = records.facts(line, cells)
+            for entry in found[line]:
                 self._tell(entry, f"{table.name} line {line}", facts)
 
     def finish(self) -> None:
@@ -106,6 +114,7 @@ class _Join:
             facts = {name: value for _, row in reversed(told) for name, value in row.items()}
             overruled.update(n for n, v in facts.items() if entry.facts.get(n, v) != v)
             entry.facts |= facts
+        _unify_types(plan)
         if overruled:
             plan.notes.append(
                 f"The table and the file names disagree on {some(overruled)} for "
@@ -131,9 +140,9 @@ class _Join:
             padded = (subjects.get(name.zfill(width)) for width in range(len(name), 9))
             return next(filter(None, padded), []) if name else []
 
-        keys = [(name, of_file) for name in columns.FILE_HEADERS if name in names]
-        if not keys:
-            keys += [(name, of_file) for name in columns.VAGUE_HEADERS if name in names]
+        headers = (*columns.FILE_HEADERS, *columns.VAGUE_HEADERS)
+        keys = [(name, of_file) for name in headers if name in names]
+        if not {*columns.FILE_HEADERS} & {*names}:
             keys += [(name, of_subject) for name in ("subject", "id") if name in names]
         for name, lookup in keys:
             if any(lookup(cells[names.index(name)]) for _, cells in rows):
@@ -146,37 +155,6 @@ class _Join:
             f"{self._plan.entries[0].photo.name}"
         )
 
-    def _records(
-        self, names: list[str], key: int, rows: list[Row]
-    ) -> Iterator[tuple[int, str, Facts]]:
-        exported = bool(self._plan.exported) or {"id", "origin", "geometry_source"} <= {*names}
-        parsers = {}
-        for position, name in enumerate(names):
-            if position != key and (name or any(cells[position] for _, cells in rows)):
-                stored = columns.stored_name(name or f"column_{position + 1}", exported)
-                texts = (cells[position] for _, cells in rows)
-                parsers[stored] = position, columns.parser_for(stored, texts, self._types.get(name))
-        self._plan.declared |= parsers.keys()
-        shared: dict[tuple[str, str], Any] = {}  # most cells repeat, and are parsed and held once
-        for line, cells in rows:
-            facts = {}
-            for name, (position, parse) in parsers.items():
-                if not (cell := cells[position]):
-                    continue
-                try:
-                    if (name, cell) not in shared:
-                        shared[name, cell] = parse(columns.unguarded(cell) if exported else cell)
-                except ValueError as expected:
-                    raise UnusableError(
-                        f"has `{cell}` for {name} on line {line}; it should be {expected}"
-                    ) from None
-                if shared[name, cell] is not None:
-                    facts[name] = shared[name, cell]
-            for circle in (CIRCLE_COLUMNS[:3], CIRCLE_COLUMNS[3:]):
-                if 0 < len(lacking := [n for n in circle if n not in facts]) < len(circle):
-                    raise UnusableError(f"has a circle with no {some(lacking)} on line {line}")
-            yield line, cells[key], facts
-
     def _tell(self, entry: Entry, where: str, facts: Facts) -> None:
         told = self._told.setdefault(entry, [])
         for earlier_place, earlier in told:
@@ -187,6 +165,16 @@ class _Join:
                         f"{name} is `{earlier[name]}` and `{facts[name]}`. Keep one of them."
                     )
         told.append((where, facts))
+
+
+def _unify_types(plan: Plan) -> None:
+    """A column that is numbers in one table and text in another is text."""
+    for name in plan.declared:
+        holders = [entry.facts for entry in plan.entries if name in entry.facts]
+        kinds = {type(facts[name]) for facts in holders}
+        if len(kinds) > 1:
+            for facts in holders:
+                facts[name] = (float if kinds == {int, float} else str)(facts[name])
 
 
 def _same(one: Any, other: Any) -> bool:
