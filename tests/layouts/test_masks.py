@@ -211,6 +211,33 @@ def test_an_unknown_colour_in_one_mask_of_many_is_named(root):
         ingested(root)
 
 
+def test_a_thin_void_border_does_not_turn_labels_into_noise(root):
+    def bordered(mask):
+        outside = cv2.dilate(mask, np.ones((3, 3), np.uint8)) > 0
+        return np.where(outside & (mask == 0), np.uint8(255), mask)
+
+    with pytest.raises(EyesetError, match="0, 1, 2, 3, 255"):
+        ingested(plain_folder(root, 3, bordered))
+    assert_exact(ingested(root, palette="255=none"))
+
+
+@pytest.mark.parametrize("full", [np.uint8(255), np.uint16(65535)])
+def test_an_antialiased_region_is_cut_half_way(root, full):
+    def soft(mask):
+        return cv2.GaussianBlur((mask == 2) * full, (0, 0), 0.8)
+
+    for number, sample in enumerate(ingested(plain_folder(root, 2, soft), masks="iris=masks")):
+        np.testing.assert_array_equal(sample.mask, 2 * (soft(eye(number).mask) > full / 2))
+
+
+def test_a_png_that_was_once_a_jpeg_is_not_taken_for_labels(root):
+    def resaved(mask):
+        data = cv2.imencode(".jpg", (mask == 3) * np.uint8(255), [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
+        return cv2.imdecode(data, cv2.IMREAD_GRAYSCALE)
+
+    assert_exact(ingested(plain_folder(root, 3, resaved), masks="pupil=masks"), mapped(0, 0, 0, 3))
+
+
 def test_inverted_masks_stop(root):
     plain_folder(root, 2, mapped(255, 255, 0, 255))
     with pytest.raises(EyesetError, match=r"inverted.*'0=iris,255=none'"):

@@ -103,6 +103,16 @@ def test_a_file_cut_anywhere_is_refused(kind):
             read_photo(data[:length])
 
 
+@pytest.mark.parametrize("spectrum", ["infrared", "colour"])
+def test_a_cut_jpeg_that_was_closed_again_is_told_from_one_with_a_grey_border(spectrum):
+    image = eye(0, spectrum, scale=2).image.copy()
+    data = encoded(image, "JPEG")
+    with pytest.raises(UnusableError, match="truncated"):
+        read_photo(data[: len(data) // 2] + b"\xff\xd9")
+    image[-48:] = 128
+    assert read_photo(encoded(image, "JPEG")).picture.shape == image.shape
+
+
 def test_a_png_with_a_flipped_bit_is_refused():
     data = bytearray(encoded(eye().image))
     data[len(data) // 2] ^= 1

@@ -127,8 +127,19 @@ def _read_jpeg(data: bytes, header: Image.Image, orientation: int) -> Photo:
     # A reduced decode reads every scan, so it finds damage at a fraction of the cost.
     reduction = cv2.IMREAD_REDUCED_COLOR_8 if header.width >= 4 * _PREVIEW_WIDTH else 1
     preview = cv2.imdecode(np.frombuffer(data, np.uint8), reduction)
-    if preview is None:
+    if preview is None or _ends_early(data, preview):
         raise UnusableError(DAMAGED)
     frame = header.size if orientation >= 5 else header.size[::-1]
     picture = Picture.encoded(data, frame if header.mode == "L" else (*frame, 3))
     return Photo(picture, cv2.cvtColor(preview, cv2.COLOR_BGR2RGB), 8, orientation)
+
+
+def _ends_early(data: bytes, preview: np.ndarray) -> bool:
+    """A scan that was cut and then closed decodes without error, but as grey from there on.
+
+    A border that really is that grey ends the scan with the same few bytes, over and over.
+    """
+    borders = (preview[0], preview[-1], preview[:, 0], preview[:, -1])
+    tail = data[-20:-4]
+    repeats = any(tail[period:] == tail[:-period] for period in range(1, 9))
+    return sum(bool((border == 128).all()) for border in borders) == 1 and not repeats

@@ -52,9 +52,9 @@ def _exact(raster: Raster, palette: Values) -> np.ndarray | None:
 
 
 def _unblended(raster: Raster, palette: Values) -> np.ndarray:
-    if raster.lossy and raster.holds_labels:
+    if (holds_labels := raster.holds_labels) and raster.lossy:
         raise UnusableError("holds small label values, which JPEG does not keep: save it as PNG")
-    if not all(meaning(value, palette, raster.holds_labels) for value in flat_values(raster)):
+    if holds_labels or not all(meaning(value, palette) for value in flat_values(raster)):
         raise UnknownValuesError
     values = _shades(palette)
     pixels = raster.pixels if raster.pixels.ndim == 3 else np.dstack([raster.pixels] * 3)

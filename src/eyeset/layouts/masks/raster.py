@@ -2,6 +2,7 @@
 
 import io
 from collections import Counter
+from functools import reduce
 from typing import NamedTuple
 
 import cv2
@@ -35,8 +36,14 @@ class Raster(NamedTuple):
 
     @property
     def holds_labels(self) -> bool:
-        """Whether its values are small numbers, where 1 is no shade of 0."""
-        return self.pixels.ndim == 2 and self.pixels.max() <= _LARGEST_LABEL
+        """Whether its regions are small numbers, where 1 is no shade of 0."""
+        peaks = self.pixels if self.pixels.ndim == 2 else reduce(np.maximum, cv2.split(self.pixels))
+        if self.lossy or peaks.max() <= _LARGEST_LABEL:
+            return bool(peaks.max() <= _LARGEST_LABEL)
+        # Small values are noise unless they fill areas, as labels do beside a border of 255.
+        small = ((peaks > 0) & (peaks <= _LARGEST_LABEL)).view(np.uint8)
+        areas = cv2.erode(small, np.ones((5, 5), np.uint8))
+        return bool(areas.sum() > 0.25 * np.count_nonzero(peaks))
 
 
 def level(number: int) -> Value:
@@ -75,7 +82,7 @@ def flat_values(raster: Raster) -> list[Value]:
     """The values that fill areas, commonest first. Shades along an edge are not among them."""
     pixels = raster.pixels
     if raster.holds_labels and not raster.lossy:
-        return [level(int(number)) for number in np.unique(pixels)]
+        return [value for value, _ in _tally(pixels.reshape(-1, *pixels.shape[2:]))]
     smooth = pixels if pixels.dtype == np.uint8 else pixels.astype(np.float32)
     spread = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     flat = (spread if pixels.ndim == 2 else spread.max(axis=2)) <= (8 if raster.lossy else 0)
