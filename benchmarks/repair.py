@@ -20,6 +20,9 @@ from eyeset.eye.regions import IRIS, NONE, SCLERA, known_regions
 
 METHODS = {
     "anatomy": lambda mask, regions: repair(mask, known_regions(mask, regions)).mask,
+    "anatomy, `--gaps outer`": lambda mask, regions: (
+        repair(mask, known_regions(mask, regions), side="outer").mask
+    ),
     "golob": lambda mask, regions: mask if (mended := golob(mask)) is None else mended,
 }
 

@@ -147,3 +147,10 @@ def test_a_set_without_masks_is_refused_by_name(eyes, stored, fresh):
     dataset = stored([replace(eyes[0], labels=None)])
     with pytest.raises(EyesetError, match="repair needs masks"):
         Repair(dataset=dataset.path).run(fresh())
+
+
+@pytest.mark.parametrize(("side", "radii"), [("outer", (45, 49)), ("inner", (41, 45))])
+def test_a_missing_edge_can_go_wholly_to_one_side(side, radii):
+    wide = eye_mask(70)
+    within, beyond = (spot(np.zeros_like(wide), 160, 120, radius, 1) for radius in radii)
+    assert np.array_equal(repair(wide * (within == beyond), REGIONS, side=side).mask, wide)

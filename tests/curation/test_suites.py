@@ -36,6 +36,7 @@ def test_a_plain_suite_fails_by_row(audit, aged):
     result = audit(aged, [plain])
     assert not result.passed
     assert set(result.findings.id) == {aged[1].id, aged[2].id}
+    assert result.checks["blur"]["status"] == "not run"
     assert aged[1].id in result.text and "age is 200" in result.text
     verdict = json.loads((result.out / "verdict.json").read_text())
     assert verdict == {"dataset": result.dataset.manifest.digest, "passed": False}

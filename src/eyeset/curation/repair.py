@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
-from eyeset.curation.anatomy.defects import WIDEST_GAP, find_defects
+from eyeset.curation.anatomy.defects import WIDEST_GAP, Side, find_defects
 from eyeset.curation.anatomy.doubts import missing_regions, pupil_outside
 from eyeset.curation.before_after import before_and_after
 from eyeset.curation.golob import golob
@@ -31,7 +31,12 @@ class Mended(NamedTuple):
     doubts: tuple[str, ...] = ()  # what is still wrong, for a person to look at
 
 
-def repair(mask: np.ndarray, regions: Collection[str], widest_gap: float = WIDEST_GAP) -> Mended:
+def repair(
+    mask: np.ndarray,
+    regions: Collection[str],
+    widest_gap: float = WIDEST_GAP,
+    side: Side = "halfway",
+) -> Mended:
     """`mask` without its specks, holes and gaps. Repairing the result changes nothing."""
     if not mask.any():
         return Mended(mask, ("the mask is empty",))
@@ -40,7 +45,7 @@ def repair(mask: np.ndarray, regions: Collection[str], widest_gap: float = WIDES
     mended = mask
     for _ in range(_PASSES):
         known = known_regions(mended, regions)
-        found = find_defects(mended, known, widest_gap)
+        found = find_defects(mended, known, widest_gap, side)
         if found.mended is mended:
             break
         mended = found.mended
@@ -77,6 +82,9 @@ class Repair(Transform):
         le=0.3,
         description="Widest missing edge to close, as a share of the root of the eye's area.",
     )
+    gaps: Side = Field(
+        "halfway", description="Which region gets a missing edge: `outer` if it stopped short."
+    )
 
     def check(self, dataset: Dataset) -> None:
         dataset.holding(self.use, "eyes", "masks").labelled(self.use)
@@ -112,7 +120,7 @@ class Repair(Transform):
 
     def _mend(self, mask: np.ndarray, regions: Collection[str]) -> Mended:
         if self.method == "anatomy":
-            return repair(mask, regions, self.widest_gap)
+            return repair(mask, regions, self.widest_gap, self.gaps)
         mended = golob(mask)
         return Mended(mask, (_CLOSED,)) if mended is None else Mended(mended)
 

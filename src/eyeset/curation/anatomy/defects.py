@@ -1,7 +1,7 @@
 """The defects of a label map, and the label that each wrong pixel should have."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ from eyeset.curation.anatomy.strays import could_be_pupil, find_strays
 from eyeset.eye.regions import IRIS, NONE, PUPIL, bounding_box, filled, known_regions, outlines
 
 WIDEST_GAP = 0.08  # of the square root of the eye's area
+Side = Literal["halfway", "outer", "inner"]  # which region a missing edge is given to
 _LARGEST_HOLE = 0.15  # of the eye: more is a missing region, not a slip of the brush
 
 
@@ -26,7 +27,9 @@ class Defects(NamedTuple):
     hollow: bool = False  # a hole too large to fill
 
 
-def find_defects(mask: np.ndarray, regions: Collection[str], widest: float = WIDEST_GAP) -> Defects:
+def find_defects(
+    mask: np.ndarray, regions: Collection[str], widest: float = WIDEST_GAP, side: Side = "halfway"
+) -> Defects:
     """Unlabelled regions are unknown, so the hole where one of them would lie is no defect."""
     box = bounding_box(mask)
     area = np.count_nonzero(mask[box])
@@ -44,7 +47,9 @@ def find_defects(mask: np.ndarray, regions: Collection[str], widest: float = WID
 
     close = eye[bounding_box(eye, margin)]  # a view, without the room that the outliers took
     holes, gaps, hollow = _blanks(close, known_regions(close, regions), reach)
-    _fill(close, holes + gaps, source=close != NONE)
+    source = close != NONE
+    _fill(close, holes, source)
+    _fill(close, gaps, source, side, reach)
 
     mended = mask
     if strays.pieces or holes or gaps:
@@ -87,8 +92,11 @@ def _blanks(
     return holes, gaps, hollow
 
 
-def _fill(eye: np.ndarray, wrong: list[Piece], source: np.ndarray) -> None:
-    """Give each wrong pixel the label of the nearest `source` pixel."""
+def _fill(
+    eye: np.ndarray, wrong: list[Piece], source: np.ndarray, side: Side = "halfway", reach: int = 0
+) -> None:
+    """Give each wrong pixel the label of the nearest `source` pixel, or of one side in reach."""
+    lean = {"halfway": 0, "outer": 2 * reach, "inner": -2 * reach}[side]
     for piece in wrong:
         rows, columns = piece.box
         window = slice(rows.start - 1, rows.stop + 1), slice(columns.start - 1, columns.stop + 1)
@@ -96,6 +104,7 @@ def _fill(eye: np.ndarray, wrong: list[Piece], source: np.ndarray) -> None:
         labels = np.flatnonzero(np.bincount(near[known]))
         distances = [
             cv2.distanceTransform((~known | (near != label)).view(np.uint8), cv2.DIST_L2, 5)
+            + lean * int(label)
             for label in labels
         ]
         if distances:

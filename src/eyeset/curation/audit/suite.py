@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -85,8 +87,23 @@ def read_suites(paths: Sequence[Path]) -> tuple[list[Rule], list[Check]]:
         replaced = {rule.meta.check for rule in later} - {None}
         rules = [rule for rule in rules if rule.meta.check not in replaced] + later
     findings = [Finding(None, Evidence(fault)) for fault in faults]
-    return rules, [
-        Check("suite", "error", "Every suite has rules that can be read.", findings, waivable=False)
+    readable = Check("suite", "error", "Every suite has rules that can be read.", findings)
+    return rules, [replace(readable, waivable=False), *_left_out(rules)]
+
+
+def _left_out(rules: Sequence[Rule]) -> list[Check]:
+    """The default suite's checks that these rules lack, so that none is taken to have passed."""
+    named = {rule.name for rule in rules}
+    usual = []
+    for entry in _entries(starter_file(DEFAULT_SUITE)):
+        with suppress(EyesetError):  # where it is in use, its faults are already reported
+            usual.append(_rule(entry))
+    return [
+        Check(
+            rule.name, rule.level, rule.description or "", not_run="the suite does not ask for it"
+        )
+        for rule in usual
+        if rule.name not in named
     ]
 
 

@@ -17,7 +17,7 @@ _WINDOW = 200  # side of the part whose grain is compared
 # infrared video stay below 0.35, 0.73 and 0.96.
 _SCALES, _BARS = (0.7, 1.4, 2.8), (0.58, 0.88, 0.98)
 _NEAR_MISS = 0.16
-_QUALITIES = range(12, 80, 5)
+_QUALITIES = range(10, 80)
 
 
 class Fit(NamedTuple):
@@ -97,7 +97,7 @@ def _grain_margin(
 def in_register(shape: tuple[int, ...], other: tuple[int, ...], place: Placement) -> bool:
     """Whether the two have one size and lie pixel on pixel, near enough."""
     slip = np.abs(np.subtract(place, (1, 1, 0, 0))) * (shape[1], shape[0], 1, 1)
-    return shape == other and bool(slip.max() < 0.004 * max(shape))
+    return shape == other and bool(slip.max() < 0.006 * max(shape))
 
 
 def _recompressed(one: np.ndarray, other: np.ndarray) -> bool:
@@ -108,12 +108,12 @@ def _recompressed(one: np.ndarray, other: np.ndarray) -> bool:
 
 
 def _compresses_to(source: np.ndarray, result: np.ndarray) -> bool:
-    def miss(quality: int) -> float:
-        return cv2.norm(decode(encode(source, quality)), result, cv2.NORM_L2SQR)
+    def miss(quality: int, part: slice = slice(None)) -> float:
+        again = decode(encode(source[part, part], quality))
+        return cv2.norm(again, result[part, part], cv2.NORM_L2SQR)
 
-    near = min(_QUALITIES, key=miss)
-    apart = cv2.norm(source, result, cv2.NORM_L2SQR)
-    return min(map(miss, range(near - 4, near + 5))) < 0.3 * apart
+    likeliest = sorted(_QUALITIES, key=lambda quality: miss(quality, slice(48)))[:3]
+    return min(map(miss, likeliest)) < 0.3 * cv2.norm(source, result, cv2.NORM_L2SQR)
 
 
 def _correlations(

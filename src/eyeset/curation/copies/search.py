@@ -16,7 +16,7 @@ _ALIKE = 0.95  # correlation of two descriptors
 _PROPOSALS = 3  # for each image
 _CONTENDER = 0.3  # of the best vote
 # Agreement of two thumbnails. Below these, the images themselves are not worth reading again.
-_CLOSE, _CLOSE_IN_REGISTER, _VERY_CLOSE = 0.95, 0.85, 0.99
+_CLOSE, _CLOSE_IN_REGISTER, _VERY_CLOSE = 0.95, 0.8, 0.99
 
 
 class Copy(NamedTuple):

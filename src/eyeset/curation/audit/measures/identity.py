@@ -17,7 +17,7 @@ from eyeset.eye.strip import Strip, strip_of
 _LEAST_TEXTURE, _LEAST_VISIBLE = 5.0, 0.45
 _BAND = slice(10, 26)  # cycles round the iris that the code's filter passes
 # Scores, in deviations below the distance between strangers.
-_STRANGE, _SUPPORTED, _RECOGNISABLE, _BEYOND_DOUBT = 2.5, 4.0, 5.5, 1.5
+_STRANGE, _RECOGNISABLE, _BEYOND_DOUBT = 2.5, 5.5, 1.5
 _MOST_MATES = 256
 
 
@@ -86,23 +86,16 @@ def _judge(survey: Survey) -> str | None:
     if not scale.is_usual or usual < _RECOGNISABLE:
         return "the irises have too little texture to tell one from another"
 
-    conflicts: dict[int, list[Evidence]] = defaultdict(list)
     least = sure_score(coded * len(rows) / 2)
-    for one, two, score in matches(gallery, scale, coded, eye, least):
-        row, other = rows[one], rows[two]
-        if score >= least + _BEYOND_DOUBT:
-            survey.links.append(
-                Link(row.position, other.position, "has the iris of", other.against)
-            )
-        # Of two rows that match across ids, the one that its own eye vouches for is in its place.
-        in_place = support[two] < _SUPPORTED and support[one] > max(support[two], _STRANGE / 2)
-        if row.conflicts_with(other) and not in_place:
-            twice = min(support[one], support[two]) >= _SUPPORTED
-            detail = f"filed as {row.filed}, but its iris matches {other.id} of {other.filed}"
-            detail += ": one eye under two ids" * bool(twice)
-            conflicts[one].append(Evidence(detail, other.id, other.against))
+    found = list(matches(gallery, scale, coded, eye, least))
+    survey.links += [
+        Link(rows[one].position, rows[two].position, "has the iris of", rows[two].against)
+        for one, two, score in found
+        if score >= least + _BEYOND_DOUBT
+    ]
+    conflicts = _misfiled(rows, [(one, two) for one, two, _ in found], eye, support)
     for one, two in estranged.items():
-        detail = f"its iris matches no other image of {rows[one].filed}, and those match each other"
+        detail = f"its iris does not match the images of {rows[one].filed}, which match each other"
         conflicts.setdefault(one, [Evidence(detail, rows[two].id, rows[two].against)])
 
     for one, row in enumerate(rows[:coded]):
@@ -110,6 +103,28 @@ def _judge(survey: Survey) -> str | None:
             survey.rows[row.position]["identity_conflicts"] = len(conflicts[one])
             survey.evidence["identity_conflicts", row.position] = conflicts[one][:1]
     return None
+
+
+def _misfiled(
+    rows: list[_Row], pairs: list[tuple[int, int]], eye: np.ndarray, support: np.ndarray
+) -> dict[int, list[Evidence]]:
+    """Of rows that match across ids, those that their own eye does not vouch for."""
+    matching = defaultdict(set)
+    for one, two in (*pairs, *(pair[::-1] for pair in pairs)):
+        matching[eye[one], eye[two]].add(one)
+    sizes = np.bincount(eye)
+    absorbed = {ends for ends, some in matching.items() if len(some) > max(sizes[ends[0]] / 2, 1)}
+
+    conflicts = defaultdict(list)
+    for one, two in pairs:
+        row, other = rows[one], rows[two]
+        twice = {(eye[one], eye[two]), (eye[two], eye[one])} <= absorbed
+        in_place = support[two] < _STRANGE and support[one] > max(support[two], 0) + 1
+        if row.conflicts_with(other) and (twice or not in_place):
+            detail = f"filed as {row.filed}, but its iris matches {other.id} of {other.filed}"
+            detail += ": one eye under two ids" if twice else ""
+            conflicts[one].append(Evidence(detail, other.id, other.against))
+    return conflicts
 
 
 def _gallery(survey: Survey) -> tuple[list[_Row], Gallery]:
@@ -132,8 +147,8 @@ def _own_eyes(
 ) -> tuple[np.ndarray, dict[int, int], float]:
     """How rows match the others of their own eye.
 
-    Returns each row's best score; the rows that match none, each with a mate that should have
-    matched; and the set's usual score within one sensor.
+    Returns each row's median score with them; the rows that are strangers there, each with a
+    mate that should have matched; and the set's usual score within one sensor.
     """
     members = defaultdict(list)
     for number, row in enumerate(rows):
@@ -144,13 +159,14 @@ def _own_eyes(
         mates = group[:_MOST_MATES]
         scores = scale.scores(gallery, group, mates)
         scores[group[:, None] == mates] = np.nan
-        support[group] = np.nan_to_num(scores).max(axis=1)
-        if rows[group[0]].eye is None:
-            continue  # the subject's other eye is among them, and is a stranger
+        # Where the side is unknown, the subject's other eye is among them, and is a stranger.
+        sided = rows[group[0]].eye is not None
+        compared = ~np.isnan(scores).all(axis=1)
+        support[group[compared]] = (np.nanmedian if sided else np.nanmax)(scores[compared], axis=1)
         sensors = np.array([str(rows[number].sensor) for number in group])
-        alike = (sensors[:, None] == sensors[:_MOST_MATES]) & ~np.isnan(scores)
+        alike = (sensors[:, None] == sensors[:_MOST_MATES]) & ~np.isnan(scores) & sided
         within_sensor += scores[alike].tolist()
-        witnesses = alike & (support[mates] >= _SUPPORTED)
+        witnesses = alike & (scores < _STRANGE) & (support[mates] >= _STRANGE)
         for at in np.flatnonzero((support[group] < _STRANGE) & witnesses.any(axis=1)):
             estranged[int(group[at])] = int(mates[witnesses[at].argmax()])
     usual = np.median(within_sensor) if len(within_sensor) >= 10 else _RECOGNISABLE
