@@ -159,3 +159,9 @@ def test_odd_images_are_judged_without_a_crash(audit, eyes, pixels):
     assert result.checks["unreadable"]["status"] == "passed" and result.ids("blur") | result.ids(
         "exposure"
     )
+
+
+def test_identity_is_checked_where_no_sensor_is_recorded(audit, eyes):
+    rows = [replace(eye, sensor=None) for eye in eyes]
+    rows[9] = replace(rows[9], eye="R")
+    assert audit(rows).ids("identity") == {eyes[9].id}

@@ -148,7 +148,7 @@ def _own_eyes(
     """How rows match the others of their own eye.
 
     Returns each row's median score with them; the rows that are strangers there, each with a
-    mate that should have matched; and the set's usual score within one sensor.
+    mate that should have matched; and the set's usual best score within one sensor.
     """
     members = defaultdict(list)
     for number, row in enumerate(rows):
@@ -165,9 +165,12 @@ def _own_eyes(
         support[group[compared]] = (np.nanmedian if sided else np.nanmax)(scores[compared], axis=1)
         sensors = np.array([str(rows[number].sensor) for number in group])
         alike = (sensors[:, None] == sensors[:_MOST_MATES]) & ~np.isnan(scores) & sided
-        within_sensor += scores[alike].tolist()
+        best = np.where(alike, scores, -np.inf).max(axis=1)
+        within_sensor += best[alike.any(axis=1)].tolist()
+        # A row with a match of its own is a stranger only if most of the rest clearly say so.
+        strange = support[group] < np.where(best < _STRANGE, _STRANGE, _STRANGE / 2)
         witnesses = alike & (scores < _STRANGE) & (support[mates] >= _STRANGE)
-        for at in np.flatnonzero((support[group] < _STRANGE) & witnesses.any(axis=1)):
+        for at in np.flatnonzero(strange & witnesses.any(axis=1)):
             estranged[int(group[at])] = int(mates[witnesses[at].argmax()])
     usual = np.median(within_sensor) if len(within_sensor) >= 10 else _RECOGNISABLE
     return support, estranged, float(usual)
