@@ -11,8 +11,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from pycocotools import mask as coco_mask
 
 from eyeset import EyesetError
-from eyeset.layouts.masks import rle
-from eyeset.layouts.masks.polygons import covering_centres, through_pixels, traced
+from eyeset.layouts.shapes import rle
+from eyeset.layouts.shapes.polygons import covering_centres, through_pixels, traced
 from tests.layouts.sources import (
     HEIGHT,
     WIDTH,

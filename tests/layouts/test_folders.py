@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from eyeset import EyesetError
-from eyeset.layouts import limits
+from eyeset.files import limits
 from eyeset.layouts.ingest import Ingest
 from tests.building import contents
 from tests.layouts.sources import (

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from eyeset import EyesetError
-from eyeset.layouts.masks.palette import Palette
+from eyeset.files.masks.palette import Palette
 from tests.layouts.sources import (
     HEIGHT,
     WIDTH,

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps, PngImagePlugin
 
-from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.photos import read_photo
+from eyeset.files.limits import UnusableError
+from eyeset.files.photos import read_photo
 from tests.building import contents
 from tests.layouts.sources import encoded, eye, ingested, write
 

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from eyeset import EyesetError
-from eyeset.layouts import limits
+from eyeset.files import limits
 from tests.layouts.sources import ingested, photos, reasons, write
 
 ROWS = [

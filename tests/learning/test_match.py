@@ -45,6 +45,12 @@ def test_derived_rows_and_uncoded_rows_are_accounted_for(cli, infrared, tmp_path
     assert (scored["genuine"], scored["impostor"], scored["not_encoded"]) == (3, 4, 1)
 
 
+def test_eyes_that_have_only_a_code_are_still_two_irises(cli, infrared, tmp_path):
+    rows = [replace(eye, eye=None).noting(eye_code=eye.eye) for eye in infrared.take(range(8))]
+    scored = cli("match", dataset_of(rows, tmp_path).path, "--json").facts
+    assert (scored["genuine"], scored["impostor"]) == (12, 16)
+
+
 def test_one_eye_alone_is_told_what_it_lacks(cli, infrared, tmp_path):
     result = cli("match", dataset_of(list(infrared.take(range(4))), tmp_path).path)
     assert result.status == 2 and "two different eyes" in result.err

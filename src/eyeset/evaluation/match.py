@@ -70,7 +70,7 @@ class Match(Step):
             notes.append(
                 f"{counted(incomparable, 'pair')} overlap too little, and count as no match."
             )
-        if not any(dataset.column("eye")):
+        if not any(dataset.column("eye")) and "eye_code" not in dataset.table.schema.names:
             notes.append("No row says which eye it shows, so each subject counts as one iris.")
         write_json(folder / "metrics.json", {**result, "note": " ".join(notes)})
         points = (

@@ -53,7 +53,11 @@ def coded(rows: Dataset) -> Coded:
 
     codes = list(parallel_map(work, range(len(rows)), "encoding"))
     kept = rows.take(np.flatnonzero([code is not None for code in codes]))
-    ids, irises = kept.column("id"), list(columns(kept.table, "population", "subject", "eye"))
+    # MMU 2 tells a person's eyes apart by a code, without saying which is the left.
+    whose = [
+        c for c in ("population", "subject", "eye", "eye_code") if c in rows.table.schema.names
+    ]
+    ids, irises = kept.column("id"), list(columns(kept.table, *whose))
     parents = dict(columns(rows.table, "id", "parent"))
 
     def root(name: str) -> str:

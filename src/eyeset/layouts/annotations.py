@@ -10,10 +10,10 @@ import numpy as np
 
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError, some
-from eyeset.layouts import limits
-from eyeset.layouts.files import File
+from eyeset.files import limits
+from eyeset.files.file import File
+from eyeset.files.limits import UnusableError
 from eyeset.layouts.finder import Finder
-from eyeset.layouts.limits import UnusableError
 from eyeset.layouts.plan import Drawing, Entry, Plan
 
 Fill = Callable[[Any, tuple[int, int]], np.ndarray]  # a shape's pixels, in a height and width

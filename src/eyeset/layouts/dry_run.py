@@ -3,8 +3,8 @@
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import counted
 from eyeset.eye.regions import in_order
+from eyeset.files.masks.encoding import evenly
 from eyeset.layouts import account
-from eyeset.layouts.masks.encoding import evenly
 from eyeset.layouts.plan import Entry, Plan
 from eyeset.layouts.reading import Reader
 from eyeset.steps.parallel import parallel_map

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from eyeset.layouts.files import PICTURE_SUFFIXES, folded
+from eyeset.files.file import PICTURE_SUFFIXES, folded
 from eyeset.layouts.plan import Entry
 from eyeset.layouts.spellings import split_of
 

@@ -17,10 +17,10 @@ from eyeset.datasets.writer import Rejection, write_pictures
 from eyeset.errors import EyesetError
 from eyeset.eye.regions import known_among
 from eyeset.eye.sample import Origin, Sample
+from eyeset.files.masks.palette import Palette
 from eyeset.layouts import account, identity
 from eyeset.layouts.dry_run import rehearse
 from eyeset.layouts.mask_folders import MaskFolder
-from eyeset.layouts.masks.palette import Palette
 from eyeset.layouts.pattern import Pattern
 from eyeset.layouts.plan import Entry, Plan
 from eyeset.layouts.planning import Request, make_plan

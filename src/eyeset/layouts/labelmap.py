@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from eyeset.eye.regions import NONE
-from eyeset.layouts.files import File, essential
-from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.masks.palette import Palette
-from eyeset.layouts.masks.raster import Value
+from eyeset.files.file import File, essential
+from eyeset.files.limits import UnusableError
+from eyeset.files.masks.palette import Palette
+from eyeset.files.masks.raster import Value
 from eyeset.layouts.plan import Plan
 
 FILE_NAME = "labelmap.txt"

@@ -4,10 +4,10 @@ import re
 from functools import cache
 from typing import ClassVar
 
+from eyeset.files.file import File
+from eyeset.files.limits import UnusableError
 from eyeset.layouts import sources
 from eyeset.layouts.discovery import subclasses_in
-from eyeset.layouts.files import File
-from eyeset.layouts.limits import UnusableError
 from eyeset.layouts.pairing import MASK_FOLDER, claim_mask, masks_by_convention
 from eyeset.layouts.plan import Facts, MaskFile, Plan
 from eyeset.steps.seeding import stable_hash

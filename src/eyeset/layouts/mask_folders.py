@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from eyeset.errors import EyesetError, suggest
 from eyeset.eye.regions import REGIONS
+from eyeset.files.file import File, folded
+from eyeset.files.listing import list_files, loose_file, tidy
 from eyeset.layouts import labelmap
-from eyeset.layouts.files import File, folded
-from eyeset.layouts.listing import list_files, loose_file, tidy
 from eyeset.layouts.pairing import claim_mask, has_suffix
 from eyeset.layouts.plan import MaskFile, Plan
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from eyeset.errors import EyesetError, counted, some
 from eyeset.eye.regions import REGIONS
-from eyeset.layouts.files import MASK_SUFFIXES, File, folded
+from eyeset.files.file import MASK_SUFFIXES, File, folded
 from eyeset.layouts.plan import Entry, MaskFile, Plan
 
 IMAGE_FOLDER = re.compile(r"(?:^|/)(?:images?|imgs?|photos|jpegimages)(?=/|$)", re.I)

@@ -7,8 +7,8 @@ from unicodedata import normalize
 
 from eyeset.datasets.schema import INDEX
 from eyeset.errors import EyesetError
-from eyeset.layouts.files import PICTURE_SUFFIXES, File
-from eyeset.layouts.limits import UnusableError
+from eyeset.files.file import PICTURE_SUFFIXES, File
+from eyeset.files.limits import UnusableError
 from eyeset.layouts.plan import Facts
 from eyeset.layouts.spellings import EYES, SPLITS
 

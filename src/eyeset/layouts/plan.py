@@ -9,8 +9,8 @@ import numpy as np
 from eyeset.datasets.manifest import Manifest
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import some
-from eyeset.layouts.files import PICTURE_SUFFIXES, File
-from eyeset.layouts.masks.palette import Palette
+from eyeset.files.file import PICTURE_SUFFIXES, File
+from eyeset.files.masks.palette import Palette
 
 Facts = dict[str, Any]  # values of index columns
 

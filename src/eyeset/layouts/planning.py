@@ -8,13 +8,13 @@ from pydantic import ValidationError
 
 from eyeset.datasets import manifest
 from eyeset.errors import EyesetError
+from eyeset.files.file import MASK_SUFFIXES, essential
+from eyeset.files.limits import UnusableError
+from eyeset.files.listing import list_files
+from eyeset.files.masks.palette import STANDARD, Palette
 from eyeset.layouts import pairing
-from eyeset.layouts.files import MASK_SUFFIXES, essential
 from eyeset.layouts.layout import Layout, NamedLayout, layouts
-from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.listing import list_files
 from eyeset.layouts.mask_folders import MaskFolder, claim_folders
-from eyeset.layouts.masks.palette import STANDARD, Palette
 from eyeset.layouts.pattern import Pattern
 from eyeset.layouts.plan import Entry, MaskFile, Plan
 from eyeset.layouts.recognition import recognise

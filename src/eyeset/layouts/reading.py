@@ -14,9 +14,9 @@ from eyeset.eye.lookalikes import thumbnail
 from eyeset.eye.picture import grey, resize_labels
 from eyeset.eye.regions import PUPIL, in_order, known_regions
 from eyeset.eye.sample import Sample
-from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.masks.encoding import decide
-from eyeset.layouts.photos import Photo, open_header, read_photo, upright
+from eyeset.files.limits import UnusableError
+from eyeset.files.masks.encoding import decide
+from eyeset.files.photos import Photo, open_header, read_photo, upright
 from eyeset.layouts.plan import Entry, Facts, Plan
 
 _HEADER_BYTES = 1 << 17

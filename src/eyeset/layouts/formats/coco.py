@@ -11,7 +11,7 @@ from eyeset.datasets.dataset import Dataset
 from eyeset.eye.regions import LABELS, drawn_regions
 from eyeset.eye.sample import Sample
 from eyeset.layouts.format import Format, each_row, save
-from eyeset.layouts.masks import rle
+from eyeset.layouts.shapes import rle
 
 Record = dict[str, Any]
 

@@ -10,7 +10,7 @@ from eyeset.datasets.schema import SPLITS
 from eyeset.eye.regions import LABELS, REGIONS
 from eyeset.eye.sample import Sample
 from eyeset.layouts.format import Format, each_row, save
-from eyeset.layouts.masks.polygons import traced
+from eyeset.layouts.shapes.polygons import traced
 
 
 class Yolo(Format):

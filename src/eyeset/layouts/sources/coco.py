@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from eyeset.errors import EyesetError
-from eyeset.layouts import limits
+from eyeset.files import limits
+from eyeset.files.file import File, essential
 from eyeset.layouts.annotations import (
     Annotation,
     Shape,
@@ -18,12 +19,11 @@ from eyeset.layouts.annotations import (
     read_json,
     well_formed,
 )
-from eyeset.layouts.files import File, essential
 from eyeset.layouts.finder import base_name
 from eyeset.layouts.layout import Layout
-from eyeset.layouts.masks import rle
-from eyeset.layouts.masks.polygons import covering_centres
 from eyeset.layouts.plan import Plan
+from eyeset.layouts.shapes import rle
+from eyeset.layouts.shapes.polygons import covering_centres
 from eyeset.layouts.spellings import split_of
 
 

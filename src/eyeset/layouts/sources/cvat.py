@@ -1,8 +1,8 @@
 """CVAT's segmentation masks: `SegmentationClass/` and `labelmap.txt`."""
 
 from eyeset.errors import EyesetError
+from eyeset.files.file import MASK_SUFFIXES
 from eyeset.layouts import labelmap
-from eyeset.layouts.files import MASK_SUFFIXES
 from eyeset.layouts.labelmap import CLASS_MASKS, OBJECT_MASKS
 from eyeset.layouts.layout import Layout
 from eyeset.layouts.pairing import claim_mask

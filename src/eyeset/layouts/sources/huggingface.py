@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eyeset.errors import EyesetError
-from eyeset.layouts.files import File, essential
+from eyeset.files.file import File, essential
+from eyeset.files.limits import UnusableError
 from eyeset.layouts.layout import Layout
-from eyeset.layouts.limits import UnusableError
 from eyeset.layouts.plan import Plan
 
 Cell = tuple[File, int, int, str]  # a Parquet file, a row group, a row in it, and a column

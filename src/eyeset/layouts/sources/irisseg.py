@@ -9,11 +9,11 @@ import numpy as np
 from eyeset.datasets.schema import CIRCLE_COLUMNS, geometry_of
 from eyeset.eye.geometry import Circle
 from eyeset.eye.regions import IRIS, PUPIL
+from eyeset.files.file import File
+from eyeset.files.limits import MEGABYTE, UnusableError
 from eyeset.layouts.annotations import well_formed
-from eyeset.layouts.files import File
 from eyeset.layouts.finder import Finder
 from eyeset.layouts.layout import Layout
-from eyeset.layouts.limits import MEGABYTE, UnusableError
 from eyeset.layouts.plan import Drawing, Entry, Plan
 
 

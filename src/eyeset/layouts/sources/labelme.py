@@ -9,6 +9,9 @@ from typing import IO, Any
 import numpy as np
 from PIL import Image, ImageDraw
 
+from eyeset.files.file import PICTURE_SUFFIXES, File, folded
+from eyeset.files.limits import UnusableError
+from eyeset.files.photos import decode_stored, open_header
 from eyeset.layouts.annotations import (
     Annotation,
     Shape,
@@ -18,11 +21,8 @@ from eyeset.layouts.annotations import (
     read_json,
     well_formed,
 )
-from eyeset.layouts.files import PICTURE_SUFFIXES, File, folded
 from eyeset.layouts.finder import Finder, base_name
 from eyeset.layouts.layout import Layout
-from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.photos import decode_stored, open_header
 from eyeset.layouts.plan import Plan
 
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")

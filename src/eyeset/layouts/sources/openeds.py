@@ -3,11 +3,11 @@
 import re
 
 from eyeset.errors import counted
+from eyeset.files.file import File, essential
+from eyeset.files.limits import UnusableError
 from eyeset.layouts.annotations import read_json, well_formed
-from eyeset.layouts.files import File, essential
 from eyeset.layouts.finder import Finder
 from eyeset.layouts.layout import Layout
-from eyeset.layouts.limits import UnusableError
 from eyeset.layouts.plan import Plan
 from eyeset.layouts.spellings import split_of
 

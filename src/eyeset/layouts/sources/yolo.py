@@ -9,12 +9,12 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from eyeset.errors import EyesetError
+from eyeset.files.file import File, essential, folded
+from eyeset.files.limits import UnusableError
 from eyeset.layouts.annotations import Annotation, Shape, attach, points_of, well_formed
-from eyeset.layouts.files import File, essential, folded
 from eyeset.layouts.layout import Layout
-from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.masks.polygons import through_pixels
 from eyeset.layouts.plan import Plan
+from eyeset.layouts.shapes.polygons import through_pixels
 
 _LABELS = re.compile(r"(^|/)labels(?=/|$)", re.I)
 _NAME_LISTS = ("classes.txt", "obj.names", "classes.names")

@@ -11,13 +11,13 @@ from typing import Any
 from eyeset.datasets.schema import CIRCLE_COLUMNS
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError, counted, some
-from eyeset.layouts.files import File, essential, folded
+from eyeset.files.cells import TABLE_SUFFIXES, Row, read_sheet
+from eyeset.files.file import File, essential, folded
+from eyeset.files.limits import UnusableError
+from eyeset.files.listing import loose_file
 from eyeset.layouts.finder import Finder, base_name
-from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.listing import loose_file
 from eyeset.layouts.plan import Entry, Facts, Plan
 from eyeset.layouts.tables import columns
-from eyeset.layouts.tables.cells import TABLE_SUFFIXES, Row, read_sheet
 from eyeset.layouts.tables.records import Records
 
 Lookup = Callable[[str], list[Entry]]

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from eyeset.datasets.schema import CIRCLE_COLUMNS
 from eyeset.errors import some
-from eyeset.layouts.limits import UnusableError
+from eyeset.files.cells import Row
+from eyeset.files.limits import UnusableError
 from eyeset.layouts.plan import Facts
-from eyeset.layouts.tables.cells import Row
 from eyeset.layouts.tables.columns import parser_for, stored_name, unguarded
 
 

@@ -13,9 +13,9 @@ from typing import IO
 
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError
-from eyeset.layouts import limits
-from eyeset.layouts.files import File, natural
-from eyeset.layouts.limits import UnusableError
+from eyeset.files import limits
+from eyeset.files.file import File, natural
+from eyeset.files.limits import UnusableError
 
 _CLUTTER = re.compile(r"(^|/)(\.|__MACOSX/|@eaDir/|~\$|(thumbs\.db|desktop\.ini)$)", re.I)
 _CLUTTER_REASON = "is hidden, or was left by the operating system"

@@ -9,7 +9,7 @@ from PIL import ImageColor
 
 from eyeset.errors import EyesetError, suggest
 from eyeset.eye.regions import COLOURS, LABELS, NONE
-from eyeset.layouts.masks.raster import Value, level, spell
+from eyeset.files.masks.raster import Value, level, spell
 
 Values = Mapping[Value, int]
 

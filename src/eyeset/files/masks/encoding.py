@@ -10,12 +10,12 @@ import numpy as np
 
 from eyeset.errors import EyesetError, some
 from eyeset.eye.regions import IRIS, LABELS, NONE, SCLERA
-from eyeset.layouts.files import File
-from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.masks.labelling import UnknownValuesError, meaning, to_labels
-from eyeset.layouts.masks.nesting import better_reading, fills_the_border
-from eyeset.layouts.masks.palette import STANDARD, Values, as_option
-from eyeset.layouts.masks.raster import (
+from eyeset.files.file import File
+from eyeset.files.limits import UnusableError
+from eyeset.files.masks.labelling import UnknownValuesError, meaning, to_labels
+from eyeset.files.masks.nesting import better_reading, fills_the_border
+from eyeset.files.masks.palette import STANDARD, Values, as_option
+from eyeset.files.masks.raster import (
     BLACK,
     NOISE,
     Raster,

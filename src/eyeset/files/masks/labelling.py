@@ -5,9 +5,9 @@ from itertools import combinations_with_replacement
 import cv2
 import numpy as np
 
-from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.masks.palette import Values
-from eyeset.layouts.masks.raster import BLACK, NOISE, Raster, Value, distance, flat_values
+from eyeset.files.limits import UnusableError
+from eyeset.files.masks.palette import Values
+from eyeset.files.masks.raster import BLACK, NOISE, Raster, Value, distance, flat_values
 
 # JPEG keeps brightness sharp and smears colour, so brightness counts for more at an edge.
 _TO_LUMA_AND_CHROMA = np.array(

@@ -10,9 +10,9 @@ from datetime import datetime, time
 from itertools import chain, islice
 from typing import NamedTuple
 
-from eyeset.layouts import limits
-from eyeset.layouts.files import File
-from eyeset.layouts.limits import UnusableError
+from eyeset.files import limits
+from eyeset.files.file import File
+from eyeset.files.limits import UnusableError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 

@@ -10,10 +10,10 @@ import numpy as np
 from PIL import Image
 
 from eyeset.eye.regions import Box, bounding_box
-from eyeset.layouts import limits
-from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.photos import decode_stored, is_grey, open_header, orientation_of, upright
-from eyeset.layouts.scrub import DAMAGED, scrub_png
+from eyeset.files import limits
+from eyeset.files.limits import UnusableError
+from eyeset.files.photos import decode_stored, is_grey, open_header, orientation_of, upright
+from eyeset.files.scrub import DAMAGED, scrub_png
 
 Value = tuple[int, int, int]  # a colour; a grey level or a label is three equal numbers
 

@@ -13,8 +13,8 @@ from typing import IO, Any, Protocol
 from charset_normalizer import from_bytes
 
 from eyeset.errors import EyesetError
-from eyeset.layouts import limits
-from eyeset.layouts.limits import UnusableError
+from eyeset.files import limits
+from eyeset.files.limits import UnusableError
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".tif", ".tiff", ".webp", ".pgm")
 MASK_SUFFIXES = (*PICTURE_SUFFIXES, ".npy", ".gif")

@@ -7,7 +7,7 @@ import re
 import struct
 import zlib
 
-from eyeset.layouts.limits import UnusableError
+from eyeset.files.limits import UnusableError
 
 DAMAGED = "is truncated or damaged"
 

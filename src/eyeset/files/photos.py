@@ -9,9 +9,9 @@ import numpy as np
 from PIL import Image
 
 from eyeset.eye.picture import Picture, grey
-from eyeset.layouts import limits
-from eyeset.layouts.limits import UnusableError
-from eyeset.layouts.scrub import DAMAGED, scrub_jpeg, scrub_png
+from eyeset.files import limits
+from eyeset.files.limits import UnusableError
+from eyeset.files.scrub import DAMAGED, scrub_jpeg, scrub_png
 
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM", "GIF")
 _ORIENTATION = 0x0112

@@ -1,0 +1,1 @@
+"""Users' files, read safely: folders and archives, photographs, masks and tables."""

@@ -1,0 +1,1 @@
+"""Mask files, however they were saved, as label maps."""

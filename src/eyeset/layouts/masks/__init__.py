@@ -1,1 +1,0 @@
-"""Masks and drawn shapes, however they were saved, as label maps."""

@@ -1,0 +1,1 @@
+"""Masks as annotation tools store them: polygons and run lengths."""
