@@ -12,7 +12,7 @@ from eyeset.curation.copies.landmarks import Landmarks
 from eyeset.curation.copies.placement import Placement
 from eyeset.steps.parallel import parallel_map
 
-_ALIKE = 0.95  # correlation of two descriptors
+_ALIKE, _SAME_FRAME = 0.95, 0.9985  # correlations of two descriptors
 _PROPOSALS = 3  # for each image
 _CONTENDER = 0.3  # of the best vote
 # Agreement of two thumbnails. Below these, the images themselves are not worth reading again.
@@ -99,8 +99,11 @@ def _closest(
     served: set[int] = set()
     kept = {}
     for pair, fit in sorted(fits.items(), key=lambda entry: -entry[1].score):
-        shape, other_shape = (marks[image].thumbnail.shape for image in pair)
-        bar = _CLOSE_IN_REGISTER if in_register(shape, other_shape, fit.place) else _CLOSE
+        one, other = (marks[image] for image in pair)
+        # Compression spoils the detail of a thumbnail, but leaves the frame as a whole alone.
+        whole = one.even[0] @ other.even[0] + one.odd[0] @ other.odd[0]
+        framed_alike = in_register(one.thumbnail.shape, other.thumbnail.shape, fit.place)
+        bar = _CLOSE_IN_REGISTER if framed_alike and whole > _SAME_FRAME else _CLOSE
         if fit.score > (_VERY_CLOSE if served.issuperset(pair) else bar):
             kept[pair] = fit
             served.update(pair)
