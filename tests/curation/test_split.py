@@ -88,3 +88,8 @@ def test_a_group_column_ties_subjects_together(split):
         split(rows, group="famly")
     with pytest.raises(EyesetError, match="none can be held out"):
         split(rows, group="population")
+
+
+def test_a_few_newcomers_are_shared_between_test_and_val(split):
+    splits = split([person(n, split="train" if n < 40 else None) for n in range(46)])
+    assert splits.value_counts().to_dict() == {"train": 40, "test": 4, "val": 2}

@@ -89,11 +89,17 @@ class Split(Splitting, Derive):
                 dealt[name] = bound[name]
                 rows[bound[name]] += sizes[name]
             total = rows.total() + sum(free.values())
-            for split, share in (("test", self.test), ("val", self.val)):
-                lacking = share * total - rows[split]
+            shares = {"test": self.test, "val": self.val}
+            lacking = {
+                split: max(share * total - rows[split], 0) for split, share in shares.items()
+            }
+            # Where too few are free for both, test and val go short alike.
+            short = min(sum(free.values()) / max(sum(lacking.values()), 1), 1)
+            for split, share in shares.items():
+                wanted = short * lacking[split]
                 last_chance = stratum is strata[-1] and share and not rows[split]
-                if free and split != rest and (last_chance or 2 * lacking >= min(free.values())):
-                    part = min(lacking / sum(free.values()), 0.999)
+                if free and split != rest and (last_chance or 2 * wanted >= min(free.values())):
+                    part = min(wanted / sum(free.values()), 1 if rows[rest] else 0.999)
                     hand = Splitting(test=part, val=0, seed=self.seed).deal(free)
                     for name in (name for name in hand if hand[name] == "test"):
                         dealt[name] = split

@@ -15,7 +15,7 @@ from eyeset.datasets.summary import summarise
 
 _TEMPLATE = Path(__file__).with_name("report.html")
 _PICTURED, _LISTED = 24, 100  # findings of each check
-_LISTED_IN_ALL = 3000  # with the thumbnails' own limit, this keeps any report under 10 MB
+_LISTED_IN_ALL = 1000  # with the thumbnails' own limit, this keeps any report under 10 MB
 
 
 class Card(NamedTuple):
