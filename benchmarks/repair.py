@@ -14,16 +14,18 @@ import numpy as np
 
 import eyeset
 from eyeset.curation.golob import golob
-from eyeset.curation.repair import repair
+from eyeset.curation.repair import repair, repair_by_image
 from eyeset.curation.spoil import DEFECTS, spoil
 from eyeset.eye.regions import IRIS, NONE, SCLERA, known_regions
 
 METHODS = {
-    "anatomy": lambda mask, regions: repair(mask, known_regions(mask, regions)).mask,
-    "anatomy, `--gaps outer`": lambda mask, regions: (
-        repair(mask, known_regions(mask, regions), side="outer").mask
+    "anatomy": lambda mask, eye: (
+        repair_by_image(mask, known_regions(mask, eye.regions), lambda: eye.image).mask
     ),
-    "golob": lambda mask, regions: mask if (mended := golob(mask)) is None else mended,
+    "anatomy, `--gaps outer`": lambda mask, eye: (
+        repair(mask, known_regions(mask, eye.regions), side="outer").mask
+    ),
+    "golob": lambda mask, eye: mask if (mended := golob(mask)) is None else mended,
 }
 
 
@@ -44,9 +46,9 @@ DAMAGE = {
 def restored(method, truths, damage, seed):
     """Of the planted wrong pixels: those put right, and right pixels made wrong."""
     rng, planted, right, harmed = np.random.default_rng(seed), 0, 0, 0
-    for truth, regions in truths:
+    for truth, eye in truths:
         spoiled = damage(truth, rng)
-        wrong, still_wrong = spoiled != truth, method(spoiled, regions) != truth
+        wrong, still_wrong = spoiled != truth, method(spoiled, eye) != truth
         planted += wrong.sum()
         right += (wrong & ~still_wrong).sum()
         harmed += (still_wrong & ~wrong).sum()
@@ -69,10 +71,8 @@ def harm(method, truths):
 @click.option("--where", default="true", help="The rows to use.")
 @click.option("--seed", default=1)
 def main(path, where, seed):
-    truths = [
-        (s.mask, s.regions) for s in eyeset.open(path).where(where).labelled("This benchmark")
-    ]
-    click.echo(f"| {len(truths)} masks | {' | '.join(METHODS)} |\n|---|---|---|")
+    truths = [(s.mask, s) for s in eyeset.open(path).where(where).labelled("This benchmark")]
+    click.echo(f"| {len(truths)} masks | {' | '.join(METHODS)} |\n|---|---|---|---|")
     for name, damage in DAMAGE.items():
         cells = (restored(method, truths, damage, seed) for method in METHODS.values())
         click.echo(f"| {name} | {' | '.join(cells)} |")

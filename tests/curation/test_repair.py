@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 import eyeset
 from eyeset import EyesetError
 from eyeset.curation.golob import golob
-from eyeset.curation.repair import Repair, repair
+from eyeset.curation.repair import Repair, repair, repair_by_image
 from eyeset.curation.spoil import DEFECTS, Spoil, spoil
 from eyeset.eye.picture import Picture
 from eyeset.eye.regions import IRIS, NONE, PUPIL, REGIONS, SCLERA, known_regions
@@ -154,3 +155,18 @@ def test_a_missing_edge_can_go_wholly_to_one_side(side, radii):
     wide = eye_mask(70)
     within, beyond = (spot(np.zeros_like(wide), 160, 120, radius, 1) for radius in radii)
     assert np.array_equal(repair(wide * (within == beyond), REGIONS, side=side).mask, wide)
+
+
+@pytest.mark.parametrize(("short", "other"), [(SCLERA, IRIS), (IRIS, SCLERA)])
+def test_the_image_says_which_region_fell_short(short, other):
+    image = np.array([150, 220, 90, 10], np.uint8)[EYE]
+    beside = cv2.dilate((other == EYE).view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
+    gapped = np.where(beside & (short == EYE), NONE, EYE).astype(np.uint8)
+    planted = (gapped != EYE).sum()
+    assert (repair_by_image(gapped, REGIONS, lambda: image).mask != EYE).sum() < 0.1 * planted
+    assert (repair(gapped, REGIONS).mask != EYE).sum() > 0.3 * planted
+
+
+def test_the_image_of_a_mask_without_gaps_is_not_decoded():
+    specked = spot(EYE, 30, 20, 4, SCLERA)
+    assert np.array_equal(repair_by_image(specked, REGIONS, pytest.fail).mask, EYE)

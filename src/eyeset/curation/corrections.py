@@ -1,19 +1,23 @@
 """Reading corrected masks and metadata, and matching them to rows."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from PIL import Image
 
 from eyeset.curation.sheets import read_records
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import columns
 from eyeset.datasets.schema import INDEX, SPLITS
 from eyeset.errors import EyesetError, some, suggest
-from eyeset.eye.regions import COLOURS, PUPIL
+from eyeset.files.file import MASK_SUFFIXES, essential
+from eyeset.files.listing import loose_file
+from eyeset.files.masks.labelling import UnknownValuesError, to_labels
+from eyeset.files.masks.palette import STANDARD
+from eyeset.files.masks.raster import read_raster
 
 CORRECTABLE = ("subject", "eye", "sensor", "session", "split")
 _CHOICES = {"eye": ("L", "R"), "split": SPLITS}
@@ -25,28 +29,22 @@ def mask_files(folder: Path, ids: Collection[str]) -> dict[str, Path]:
     if not folder.is_dir():
         raise EyesetError(f"{folder} is not a folder of masks.")
     paths = sorted(p for p in folder.rglob("*") if p.is_file() and not p.name.startswith("."))
-    if others := [path for path in paths if path.suffix.lower() != ".png"]:
-        raise EyesetError(f"Corrected masks must be PNG files, unlike {some(others)}. {_OTHERWISE}")
+    if others := [path for path in paths if path.suffix.lower() not in MASK_SUFFIXES]:
+        raise EyesetError(f"A folder of corrected masks holds only masks, unlike {some(others)}.")
     files = {path.relative_to(folder).with_suffix("").as_posix(): path for path in paths}
+    if twice := sorted({*paths} - {*files.values()}):
+        raise EyesetError(f"Two corrected masks are named after one row: {some(twice)}.")
     if unknown := [path for name, path in files.items() if name not in ids]:
         raise EyesetError(f"A corrected mask is named after its row's id, unlike {some(unknown)}.")
     return files
 
 
 def read_mask(path: Path) -> np.ndarray:
-    """A PNG of the values 0 to 3, or of pure red, green and blue on black or on nothing."""
-    try:
-        with Image.open(path) as image:
-            values, colours = np.asarray(image), np.asarray(image.convert("RGBA"))
-    except (OSError, SyntaxError, Image.DecompressionBombError):
-        raise EyesetError(f"{path} is not a readable PNG.") from None
-    seen = colours[..., :3] * (colours[..., 3:] > 0)
-    matches = (seen[..., None, :] == COLOURS).all(axis=-1)
-    if matches.any(axis=-1).all():
-        return matches.argmax(axis=-1).astype(np.uint8)
-    for plane in (values, seen.max(axis=-1)):
-        if plane.ndim == 2 and plane.max() <= PUPIL and image.mode != "1":
-            return plane.astype(np.uint8)
+    """A mask of the values 0 to 3, or of red, green and blue, however it was saved."""
+    with essential(file := loose_file(path)):
+        for by_index in (False, True):
+            with suppress(UnknownValuesError):
+                return to_labels(read_raster(file.read(), by_index), STANDARD)
     raise EyesetError(f"{path} has neither the values 0 to 3 nor red, green and blue. {_OTHERWISE}")
 
 

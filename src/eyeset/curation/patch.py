@@ -35,11 +35,11 @@ class Patch(Derive):
     use = "patch"
 
     masks: Annotated[Path | None, Input()] = Field(
-        None, description="Folder of corrected masks, each named ID.png."
+        None, description="Folder of corrected masks, each named by its id."
     )
     metadata: Annotated[Path | None, Input()] = Field(
         None,
-        description="CSV file with `id` and the columns to correct. Empty cells change nothing.",
+        description="Table with `id` and the columns to correct. Empty cells change nothing.",
     )
     corrections: Annotated[Path | None, Input("dataset")] = Field(
         None, description="An ingested dataset of corrected rows, whose masks and identities count."

@@ -1,7 +1,7 @@
 """Mending the outliers, inliers and missing edges of masks (after Golob et al.)."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -12,6 +12,7 @@ from pydantic import Field
 
 from eyeset.curation.anatomy.defects import WIDEST_GAP, Side, find_defects
 from eyeset.curation.anatomy.doubts import missing_regions, pupil_outside
+from eyeset.curation.anatomy.seams import side_by_image
 from eyeset.curation.before_after import before_and_after
 from eyeset.curation.golob import golob
 from eyeset.datasets.dataset import Dataset, read_table
@@ -59,6 +60,21 @@ def repair(
     return Mended(mended, tuple(doubts))
 
 
+def repair_by_image(
+    mask: np.ndarray,
+    regions: Collection[str],
+    image: Callable[[], np.ndarray],
+    widest_gap: float = WIDEST_GAP,
+) -> Mended:
+    """As `repair`, with the image choosing the side. It is decoded only if there is a gap."""
+    mended = {"halfway": repair(mask, regions, widest_gap)}
+    if mended["halfway"].mask is mask or not find_defects(mask, regions, widest_gap).gaps:
+        return mended["halfway"]
+    mended["outer"] = repair(mask, regions, widest_gap, "outer")
+    mended["inner"] = repair(mask, regions, widest_gap, "inner")
+    return mended[side_by_image(image(), mask, mended["outer"].mask, mended["inner"].mask)]
+
+
 def changes(before: np.ndarray, after: np.ndarray) -> dict[str, int]:
     """The pixels cleared (outliers), relabelled (inliers) and filled (holes, missing edges)."""
     box = bounding_box(before != after)
@@ -82,8 +98,8 @@ class Repair(Transform):
         le=0.3,
         description="Widest missing edge to close, as a share of the root of the eye's area.",
     )
-    gaps: Side = Field(
-        "halfway", description="Which region gets a missing edge: `outer` if it stopped short."
+    gaps: Literal["image", "halfway", "outer", "inner"] = Field(
+        "image", description="Which region gets a missing edge; `image` is halfway if unsure."
     )
 
     def check(self, dataset: Dataset) -> None:
@@ -93,7 +109,7 @@ class Repair(Transform):
         if sample.mask is None:
             yield sample.noting(repair_status="no mask", repair_note=None)
             return
-        mask, doubts = self._mend(sample.mask, sample.regions)
+        mask, doubts = self._mend(sample)
         changed = changes(sample.mask, mask)
         status = "sound"
         if any(changed.values()):
@@ -109,20 +125,19 @@ class Repair(Transform):
         index, dataset = read_table(folder / "index.parquet"), Dataset(self.dataset)
         changed = np.sum([index[column].fill_null(0).to_numpy() for column in _COUNTS], axis=0)
         most = [row for row in np.argsort(-changed, kind="stable")[:_SHOWN] if changed[row]]
-        pairs = [
-            (s, self._mend(s.mask, s.regions).mask)
-            for s in dataset.take(most)
-            if s.mask is not None
-        ]
+        pairs = [(s, self._mend(s).mask) for s in dataset.take(most) if s.mask is not None]
         if pairs:
             (folder / "before-after.png").write_bytes(before_and_after(pairs))
         return outcome
 
-    def _mend(self, mask: np.ndarray, regions: Collection[str]) -> Mended:
-        if self.method == "anatomy":
-            return repair(mask, regions, self.widest_gap, self.gaps)
-        mended = golob(mask)
-        return Mended(mask, (_CLOSED,)) if mended is None else Mended(mended)
+    def _mend(self, sample: Sample) -> Mended:
+        mask, regions = np.asarray(sample.mask), sample.regions
+        if self.method == "golob":
+            mended = golob(mask)
+            return Mended(mask, (_CLOSED,)) if mended is None else Mended(mended)
+        if self.gaps == "image":
+            return repair_by_image(mask, regions, lambda: sample.image, self.widest_gap)
+        return repair(mask, regions, self.widest_gap, self.gaps)
 
     def remark(self, index: pa.Table) -> str:
         tally = Counter(index["repair_status"].to_pylist())
