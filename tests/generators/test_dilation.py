@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -77,6 +78,17 @@ def test_a_pupil_left_as_a_hole_grows_as_a_hole(colour_eye):
         colour_eye, labels=Picture(np.uint8(2) * (colour_eye.mask == 2)), regions=("iris",)
     )
     assert ((dilate(ring, 0.6).mask == 2) != (dilate(colour_eye, 0.6).mask == 2)).sum() < 20
+
+
+def test_tissue_from_under_a_lid_is_never_taken_from_an_oval_pupil():
+    mask = np.zeros((200, 200), np.uint8)
+    cv2.circle(mask, (100, 100), 80, 2, -1)
+    cv2.ellipse(mask, (100, 100), (52, 34), 0, 0, 360, 3, -1)
+    mask[:62], mask[138:] = 0, 0
+    circles = Geometry(Circle(100, 100, 40), Circle(100, 100, 80))
+    eye = Sample("oval", Picture(mask), Picture(mask), ("iris", "pupil"), circles)
+    pieces, _ = cv2.connectedComponents((dilate(eye, 0.2).mask == 3).view(np.uint8))
+    assert pieces - 1 == 1
 
 
 def test_a_pupil_far_off_centre_stays_inside(colour_eye):

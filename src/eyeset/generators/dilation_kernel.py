@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit, uint64
 
 from eyeset.eye.geometry import Circle, ring_depth
+from eyeset.eye.regions import PUPIL
 
 HIDDEN = 255  # in place of the label of a pixel that shows neither iris nor pupil
 
@@ -123,20 +124,23 @@ def _stand_in(labels: np.ndarray, x: int, y: int, old: Circle, new: Circle, iris
     """For tissue under a lid: tissue at the same depth, mirrored at the lid's edge."""
     cx, cy, dx, dy = _source(np.float32(x), np.float32(y), old, new, iris)
     centre, arm, turn = complex(cx, cy), complex(dx, dy), 1 + 0j
+    # A pupil that is no true circle reaches into the iris's depths.
+    barred = PUPIL if _ring_depth(np.float32(x), np.float32(y), new, iris) > 0 else HIDDEN
     step = complex(np.cos(_TURN), np.sin(_TURN))
     for _ in range(int(np.pi / _TURN)):
         turn *= step
         for way in (turn, turn.conjugate()):
-            edge = _seen(labels, centre + arm * way)
+            edge = _seen(labels, centre + arm * way, barred)
             if edge:
-                beyond = _seen(labels, centre + arm * way * way)
+                beyond = _seen(labels, centre + arm * way * way, barred)
                 return beyond if beyond else edge
     return y * labels.shape[1] + x
 
 
 @njit(forceinline=True, **_FAST)
-def _seen(labels: np.ndarray, point: complex) -> int:
-    """The offset of the pixel at `point`, or 0 if it is hidden."""
+def _seen(labels: np.ndarray, point: complex, barred: int) -> int:
+    """The offset of the pixel at `point`, or 0 if it is hidden or has the `barred` label."""
     height, width = labels.shape
     x, y = int(point.real + 0.5), int(point.imag + 0.5)
-    return y * width + x if 0 <= x < width and 0 <= y < height and labels[y, x] != HIDDEN else 0
+    label = labels[y, x] if 0 <= x < width and 0 <= y < height else HIDDEN
+    return 0 if label == HIDDEN or label == barred else y * width + x  # noqa: SIM109
