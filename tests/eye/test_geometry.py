@@ -41,7 +41,7 @@ def test_an_iris_more_than_half_hidden_is_still_found():
 
 def test_specks_do_not_move_the_circles(colour_eye):
     mask = colour_eye.mask.copy()
-    mask[5:12, 5:12], mask[450:456, 600:606] = 2, 3
+    mask[5:55, 5:55], mask[450:470, 600:620] = 2, 3
     assert fit_geometry(mask) == fit_geometry(colour_eye.mask)
 
 

@@ -68,7 +68,7 @@ def _fit_circle(
     eye: np.ndarray, region: np.ndarray, surround: int, corner: np.ndarray
 ) -> Circle | None:
     """The circle that holds `region` and follows its edge wherever no lid cuts it."""
-    pieces = main_outlines(region)
+    pieces = main_outlines(region, 0.3)  # a stray dab can be a fair part of a small pupil
     if not pieces or len(pieces[0]) < 8:
         return None
     outline = np.vstack(pieces).reshape(-1, 2)

@@ -55,10 +55,10 @@ def outlines(region: np.ndarray) -> list[np.ndarray]:
     return sorted(found, key=cv2.contourArea, reverse=True)
 
 
-def main_outlines(region: np.ndarray) -> list[np.ndarray]:
-    """The outer contours that are not specks beside the largest."""
+def main_outlines(region: np.ndarray, share: float = 0.05) -> list[np.ndarray]:
+    """The outer contours that are not specks: each holds `share` of the largest, or more."""
     found = outlines(region)
-    least = 0.05 * cv2.contourArea(found[0]) if found else 0
+    least = share * cv2.contourArea(found[0]) if found else 0
     return [outline for outline in found if cv2.contourArea(outline) >= least]
 
 
