@@ -7,9 +7,11 @@ import pyarrow as pa
 
 from eyeset.eye.geometry import Circle, Geometry
 from eyeset.eye.picture import Picture
+from eyeset.eye.regions import in_order
 from eyeset.eye.sample import Sample
 
 SPLITS = ("train", "val", "test")
+TRAINING = ("train", None)  # the splits that a step may learn from or augment
 CIRCLE_COLUMNS = tuple(f"{circle}_{part}" for circle in ("pupil", "iris") for part in "xyr")
 
 _TEXT_FIELDS = (
@@ -74,6 +76,11 @@ def to_sample(row: Mapping[str, Any], image: bytes, mask: bytes | None) -> Sampl
         bit_depth=row["bit_depth"],
         extra={name: value for name, value in row.items() if name not in _STANDARD},
     )
+
+
+def regions_in(index: pa.Table) -> tuple[str, ...]:
+    """The regions that any row labels."""
+    return in_order(index["regions"].combine_chunks().flatten().unique().to_pylist())
 
 
 def with_column(table: pa.Table, name: str, values: list[Any]) -> pa.Table:

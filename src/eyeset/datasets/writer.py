@@ -10,10 +10,9 @@ import pyarrow.parquet as pq
 
 from eyeset.datasets import contact_sheet
 from eyeset.datasets.people import People
-from eyeset.datasets.schema import INDEX, to_row, to_table
+from eyeset.datasets.schema import INDEX, regions_in, to_row, to_table
 from eyeset.datasets.shards import ShardWriter
 from eyeset.errors import EyesetError, some
-from eyeset.eye.regions import in_order
 from eyeset.eye.sample import Sample
 
 _BATCH = 1024  # rows held as Python objects at a time
@@ -71,7 +70,7 @@ def write_index(folder: Path, index: pa.Table, rejections: list[Rejection]) -> d
         "rejected": len(rejections),
         "subjects": sum(len(ids) for ids in people.subjects.values()),
         "subject_disjoint": not people.frames,
-        "regions": list(in_order(index["regions"].combine_chunks().flatten().unique().to_pylist())),
+        "regions": list(regions_in(index)),
         **{f"{name}s": _tally(index[name]) for name in ("split", "origin", "sensor")},
     }
 

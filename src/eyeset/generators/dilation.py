@@ -10,6 +10,7 @@ import pyarrow as pa
 from pydantic import Field
 
 from eyeset.datasets.dataset import Dataset
+from eyeset.datasets.schema import TRAINING
 from eyeset.errors import EyesetError, counted
 from eyeset.eye.geometry import Circle, Geometry
 from eyeset.eye.picture import Picture
@@ -20,8 +21,6 @@ from eyeset.steps.step import Ascending, Seed
 
 Interpolation = Literal["bilinear", "nearest"]
 Ratio = Annotated[float, Field(ge=0.05, le=0.95)]
-
-_TRAINING = ("train", None)
 
 
 def dilate(sample: Sample, ratio: float, interpolation: Interpolation = "bilinear") -> Sample:
@@ -116,7 +115,7 @@ class Dilate(Transform):
     seed: Seed = 0
 
     def check(self, dataset: Dataset) -> None:
-        training = dataset.holding(self.use, "eyes", "masks").in_splits(*_TRAINING)
+        training = dataset.holding(self.use, "eyes", "masks").in_splits(*TRAINING)
         if not any(training.column("dilation")):
             raise EyesetError(
                 f"dilate needs pupils and irises, from masks or a table of circles, and no "
@@ -129,7 +128,7 @@ class Dilate(Transform):
 
     def apply(self, sample: Sample, rng: np.random.Generator) -> Iterator[Sample]:
         yield sample
-        if sample.split in _TRAINING and sample.origin != "augmented" and sample.geometry.ring():
+        if sample.split in TRAINING and sample.origin != "augmented" and sample.geometry.ring():
             for copy, ratio in enumerate(rng.uniform(*self.ratio, self.copies), 1):
                 dilated = dilate(sample, ratio, self.interpolation)
                 yield replace(dilated, id=f"{sample.id}~dilated-{self.seed}-{copy}")
@@ -137,7 +136,7 @@ class Dilate(Transform):
     def remark(self, index: pa.Table) -> str:
         rows = index.select(["id", "split", "origin", "parent", "regions"]).to_pylist()
         parents = {row["parent"] for row in rows}
-        eligible = [r for r in rows if r["split"] in _TRAINING and r["origin"] != "augmented"]
+        eligible = [r for r in rows if r["split"] in TRAINING and r["origin"] != "augmented"]
         copied = [row for row in eligible if row["id"] in parents]
         text = f"Dilated {counted(len(copied), 'row')}."
         if skipped := len(eligible) - len(copied):

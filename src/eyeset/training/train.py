@@ -8,8 +8,8 @@ from pydantic import Field
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import People
 from eyeset.datasets.results import write_csv
+from eyeset.datasets.schema import TRAINING, regions_in
 from eyeset.errors import EyesetError, counted
-from eyeset.eye.regions import in_order
 from eyeset.steps.frames import Frames, usual
 from eyeset.steps.seeding import rng_for
 from eyeset.steps.step import DatasetPath, Outcome, Seed, Step
@@ -40,7 +40,7 @@ class Train(Step):
 
     def build(self, folder: Path) -> Outcome:
         labelled = Dataset(self.dataset).holding(self.use, "eyes").labelled(self.use)
-        rows, val = labelled.labelled(self.use, "train", None), labelled.in_splits("val")
+        rows, val = labelled.labelled(self.use, *TRAINING), labelled.in_splits("val")
 
         from eyeset.networks.tensors import save_weights, seeded
         from eyeset.networks.unet import STRIDE, UNet
@@ -51,7 +51,7 @@ class Train(Step):
             (np.ceil(sides / sides.max() * self.size / STRIDE) * STRIDE).astype(int).tolist()
         )
         channels = max(rows.column("channels"))
-        regions = in_order({region for row in rows.column("regions") for region in row})
+        regions = regions_in(rows.table)
         rng = rng_for(self.use, self.seed)
         frames = Frames(rows, (width, height), channels).shuffled(rng)
         held_out = Frames(

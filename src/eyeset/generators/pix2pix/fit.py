@@ -8,8 +8,9 @@ from pydantic import BeforeValidator, Field
 
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import People
+from eyeset.datasets.schema import TRAINING, regions_in
 from eyeset.errors import counted
-from eyeset.eye.regions import IRIS, NONE, PUPIL, hull, in_order
+from eyeset.eye.regions import IRIS, NONE, PUPIL, hull
 from eyeset.steps.frames import Frames, usual
 from eyeset.steps.kinds import Fit
 from eyeset.steps.seeding import rng_for
@@ -38,7 +39,7 @@ class FitPix2Pix(Fit):
 
     def build(self, folder: Path) -> Outcome:
         purpose = "fit pix2pix"
-        rows = Dataset(self.dataset).holding(purpose, "eyes").labelled(purpose, "train", None)
+        rows = Dataset(self.dataset).holding(purpose, "eyes").labelled(purpose, *TRAINING)
 
         from eyeset.generators.pix2pix.adversarial import contest, cropped_and_flipped
         from eyeset.networks.pix2pix import Discriminator, Generator
@@ -59,7 +60,7 @@ class FitPix2Pix(Fit):
             )
         save_weights(generator, folder)
 
-        regions = in_order({region for row in rows.column("regions") for region in row})
+        regions = regions_in(rows.table)
         error = round(255 * float(np.mean(errors[-50:])), 2)
         return Outcome(
             f"Fitted a {self.size} px pix2pix on {counted(len(rows), 'row')} in {self.steps:,} "

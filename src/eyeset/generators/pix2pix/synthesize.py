@@ -12,6 +12,7 @@ import pyarrow as pa
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.manifest import Manifest
 from eyeset.datasets.people import People
+from eyeset.datasets.schema import TRAINING
 from eyeset.errors import EyesetError
 from eyeset.eye.geometry import Circle, Geometry
 from eyeset.eye.picture import Picture, resize, resize_labels
@@ -50,7 +51,7 @@ class Synthesize(Generate):
         outcome = self.store(folder, self._samples(masks, model))
         if unmasked := len(dataset) - len(masks):
             outcome = replace(outcome, text=f"{outcome.text} {unmasked:,} rows had no mask to use.")
-        return replace(outcome, fitted_on=People.of(masks.in_splits("train", None).table))
+        return replace(outcome, fitted_on=People.of(masks.in_splits(*TRAINING).table))
 
     def remark(self, index: pa.Table) -> str:
         recipe = self.generator().recipe

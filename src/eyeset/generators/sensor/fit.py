@@ -10,7 +10,7 @@ from safetensors.numpy import save
 
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import People
-from eyeset.datasets.schema import geometry_of
+from eyeset.datasets.schema import TRAINING, geometry_of
 from eyeset.errors import EyesetError, counted, suggest
 from eyeset.eye.strip import strip_of
 from eyeset.generators.sensor.dictionary import FILE_NAME, CoupledDictionary, best_turns
@@ -49,7 +49,7 @@ class FitSensor(Fit):
     def build(self, folder: Path) -> Outcome:
         dataset = Dataset(self.dataset).holding("fit sensor", "eyes")
         gallery, probe = self._sensors(dataset)
-        training = dataset.in_splits("train", None)
+        training = dataset.in_splits(*TRAINING)
         pairs = self._pairs(training, gallery, probe)
 
         def aligned(pair: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
