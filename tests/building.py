@@ -3,6 +3,8 @@
 import eyeset
 from eyeset.steps.kinds import DatasetStep
 
+LICENCE = "Research-only-1.0"
+
 
 def dataset_of(samples, path):
     class Given(DatasetStep):

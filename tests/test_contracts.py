@@ -17,25 +17,8 @@ from eyeset.datasets.schema import INDEX
 from eyeset.generators.render.step import Render
 from eyeset.pipeline.registry import listings, step_named
 from eyeset.steps.parallel import WORKERS
-from tests.building import contents
-
-LICENCE = "Research-only-1.0"
-
-# What each step needs beyond `dataset`, and sizes that keep it quick.
-EXAMPLES = {
-    "render": {"subjects": 3, "width": 96, "height": 72, "licence": LICENCE},
-    "masks": {"count": 5, "licence": LICENCE},
-    "export": {"format": "folder"},
-    "ingest": {"path": "export"},
-    "merge": {"datasets": ("eyes", "synthesize")},
-    "select": {"where": "eye = 'L'"},
-    "patch": {"corrections": "spoil"},
-    "pix2pix": {"size": 32, "width": 2, "steps": 2},
-    "synthesize": {"model": "pix2pix"},
-    "hallucinate": {"model": "sensor"},
-    "train": {"size": 64, "width": 2, "steps": 2},
-    "evaluate": {"model": "train"},
-}
+from tests.building import LICENCE, contents
+from tests.examples import EXAMPLES
 
 
 def step_in(folder, use):

@@ -12,7 +12,7 @@ from eyeset.eye.sample import Sample
 from eyeset.generators.render.anatomy import anatomy_of
 from eyeset.generators.render.pose import draw_pose
 from eyeset.generators.render.scene import paint
-from eyeset.generators.render.sensors import SENSORS
+from eyeset.generators.render.sensors import SENSORS, USUAL_SENSORS
 from eyeset.steps.kinds import Source
 from eyeset.steps.seeding import rng_for
 from eyeset.steps.splits import Splitting
@@ -36,6 +36,9 @@ class Render(Splitting, Source):
         None, ge=1, le=100_000_000, description="Images in all, in place of a number of subjects."
     )
     spectrum: Literal["infrared", "colour"] = Field("infrared", description="Grey, or RGB.")
+    sensors: tuple[str, ...] = Field(
+        (), description=f"In place of the spectrum's two, any of: {', '.join(SENSORS)}."
+    )
     width: int = Field(640, ge=32, le=4096, description="Of each image, in pixels.")
     height: int = Field(480, ge=32, le=4096, description="Of each image, in pixels.")
     dilation: Annotated[tuple[Dilation, Dilation], Ascending] = Field(
@@ -60,13 +63,14 @@ class Render(Splitting, Source):
     def make(self, number: int) -> Sample:
         iris, capture = divmod(number, self.captures)
         subject, eye = f"{iris // 2 + 1:03d}", "LR"[iris % 2]
-        session, sensor = capture // 2 + 1, SENSORS[self.spectrum][capture % 2]
+        names = self.sensors or USUAL_SENSORS[self.spectrum]
+        session, sensor = capture // len(names) + 1, SENSORS[names[capture % len(names)]]
         sample_id = f"{subject}_{eye}_{sensor.name}_{session}"
         rng, size = rng_for(self.use, self.seed, sample_id), (self.width, self.height)
 
         anatomy = anatomy_of(self.seed, subject, eye)
         pose = draw_pose(rng, anatomy, eye, size, self.dilation, self.glancing)
-        scene, mask = paint(anatomy, pose, size, self.spectrum == "colour", sensor.pigment, rng)
+        scene, mask = paint(anatomy, pose, size, sensor.colour, sensor.pigment, rng)
         return Sample(
             id=sample_id,
             picture=sensor.capture(scene, pose.iris.r, rng),

@@ -1,0 +1,7 @@
+EXAMPLES = {
+    "export": {"format": "folder"},
+    "ingest": {"path": "export"},
+    "merge": {"datasets": ("eyes", "synthesize")},
+    "select": {"where": "eye = 'L'"},
+    "patch": {"corrections": "spoil"},
+}
