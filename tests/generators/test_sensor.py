@@ -7,6 +7,7 @@ from sklearn.linear_model import orthogonal_mp
 import eyeset
 from eyeset.eye.geometry import Geometry
 from eyeset.generators.render.noise import smooth_noise
+from eyeset.generators.render.step import Render
 from eyeset.generators.sensor.dictionary import CoupledDictionary, best_turns, hallucinate, texture
 from eyeset.generators.sensor.omp import omp
 from tests.building import dataset_of
@@ -50,9 +51,11 @@ def test_equal_sensors_give_a_dictionary_strip_back():
     )
 
 
-def test_probes_are_carried_over_and_both_populations_are_reported(cli, infrared, tmp_path):
+def test_probes_are_carried_over_and_both_populations_are_reported(cli, tmp_path):
+    Render(subjects=10, width=256, height=192, sensors=("nir-a", "nir-d")).run(tmp_path / "ds")
+    infrared = eyeset.open(tmp_path / "ds")
     fitted = cli("fit", "sensor", infrared.path, "--out", tmp_path / "g", "--json").facts
-    assert (fitted["gallery"], fitted["probe"], fitted["pairs"]) == ("nir-a", "nir-b", 14)
+    assert (fitted["gallery"], fitted["probe"], fitted["pairs"]) == ("nir-a", "nir-d", 14)
     cli("hallucinate", infrared.path, "--model", tmp_path / "g", "--out", tmp_path / "probes")
     probes = eyeset.open(tmp_path / "probes")
     assert (len(probes), len(probes.rejected), probes[0].image.shape) == (26, 14, (30, 180))

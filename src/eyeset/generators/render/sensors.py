@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from eyeset.eye.picture import Picture, encode
+from eyeset.eye.picture import Picture, encode, resize
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Sensor:
     gamma: float
     tint: tuple[float, ...] = (1.0,)
     jpeg_quality: int | None = None
+    resolution: float = 1.0  # its photosites across, over the frame's pixels across
 
     @property
     def colour(self) -> bool:
@@ -26,13 +27,15 @@ class Sensor:
         """A picture of `scene`, which is float32, channels first, and 1 at white."""
         sigma = self.blur * iris_radius * rng.uniform(0.8, 1.3)
         exposure = rng.uniform(0.85, 1.12)
+        frame = scene.shape[2], scene.shape[1]
+        photosites = round(frame[0] * self.resolution), round(frame[1] * self.resolution)
         planes = []
         for plane, tint in zip(scene, self.tint, strict=True):
-            light = cv2.pow(cv2.GaussianBlur(plane, (0, 0), sigma), self.gamma)
-            grain = rng.standard_normal(plane.shape, np.float32)
+            light = cv2.pow(resize(cv2.GaussianBlur(plane, (0, 0), sigma), photosites), self.gamma)
+            grain = rng.standard_normal(light.shape, np.float32)
             gain = 255 * exposure * tint
             planes.append(cv2.addWeighted(light, gain, grain, self.noise, 0, dtype=cv2.CV_8U))
-        image = cv2.merge(planes)
+        image = resize(cv2.merge(planes), frame)  # the mask stays exact
         return Picture.encoded(encode(image, self.jpeg_quality), image.shape)
 
 
@@ -40,9 +43,16 @@ SENSORS = {
     sensor.name: sensor
     for sensor in (
         Sensor("nir-a", pigment=0.0, blur=0.007, noise=1.5, gamma=1.0),
-        Sensor("nir-b", pigment=0.72, blur=0.02, noise=4.0, gamma=1.15),
+        Sensor("nir-b", pigment=0.3, blur=0.02, noise=4.0, gamma=1.15),
+        # Each of these differs from nir-a in one way, by enough to cost a few percent of EER.
+        Sensor("nir-c", pigment=0.0, blur=0.08, noise=14.0, gamma=1.0),
+        Sensor("nir-d", pigment=0.78, blur=0.007, noise=1.5, gamma=1.0),
+        # Methods are tested on nir-e, nir-f and phone-c, and never tuned on them.
+        Sensor("nir-e", pigment=0.0, blur=0.055, noise=14.0, gamma=1.3, resolution=0.25),
+        Sensor("nir-f", pigment=0.74, blur=0.025, noise=5.0, gamma=0.8, resolution=0.6),
         Sensor("phone-a", 0.7, 0.007, 2.0, 1.0, tint=(1.0, 1.0, 1.0), jpeg_quality=94),
         Sensor("phone-b", 0.7, 0.018, 5.0, 1.12, tint=(1.04, 0.98, 0.88), jpeg_quality=82),
+        Sensor("phone-c", 0.7, 0.06, 12.0, 0.9, (0.92, 1.0, 1.05), jpeg_quality=70, resolution=0.4),
     )
 }
 
