@@ -32,7 +32,7 @@ class Sensor:
         planes = []
         for plane, tint in zip(scene, self.tint, strict=True):
             light = cv2.pow(resize(cv2.GaussianBlur(plane, (0, 0), sigma), photosites), self.gamma)
-            grain = rng.standard_normal(light.shape, np.float32)
+            grain = rng.standard_normal(photosites[::-1], np.float32)
             gain = 255 * exposure * tint
             planes.append(cv2.addWeighted(light, gain, grain, self.noise, 0, dtype=cv2.CV_8U))
         image = resize(cv2.merge(planes), frame)  # the mask stays exact
