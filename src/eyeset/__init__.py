@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from eyeset.datasets.dataset import Dataset as open  # noqa: N813
     from eyeset.errors import EyesetError
     from eyeset.eye.sample import Sample
-    from eyeset.generators.dilation import dilate
+    from eyeset.generators.dilation import Dilated, dilate
 
-__all__ = ["Dataset", "EyesetError", "Sample", "dilate", "open"]
+__all__ = ["Dataset", "Dilated", "EyesetError", "Sample", "dilate", "open"]
 
 # Imported on first use, so that `eyeset --help` does not wait for NumPy.
 _PUBLIC = {
@@ -18,6 +18,7 @@ _PUBLIC = {
     "open": ("eyeset.datasets.dataset", "Dataset"),
     "EyesetError": ("eyeset.errors", "EyesetError"),
     "Sample": ("eyeset.eye.sample", "Sample"),
+    "Dilated": ("eyeset.generators.dilation", "Dilated"),
     "dilate": ("eyeset.generators.dilation", "dilate"),
 }
 

@@ -15,7 +15,7 @@ def users_of(name):
 @pytest.mark.parametrize(
     ("name", "steps"),
     [
-        ("generators/dilation_kernel.py", {"dilate"}),
+        ("generators/dilation/kernel.py", {"dilate"}),
         ("generators/render/hair.py", {"render"}),
         ("curation/repair.py", {"repair"}),
         ("networks/unet.py", {"train", "evaluate"}),
