@@ -80,6 +80,18 @@ def test_a_planted_fault_is_found(audit, eyes, rng, fault, check):
     assert audit(planted + eyes[12:24]).ids(check) == {eye.id for eye in planted}
 
 
+def test_blur_and_noise_are_found_on_an_eye_at_the_edge_of_the_frame(audit, eyes, rng):
+    def cut(eye):
+        top = round(eye.geometry.iris.y)
+        iris = eye.geometry.iris._replace(y=0)
+        return replace(
+            eye, picture=Picture(eye.image[top:]), labels=None, geometry=Geometry(iris=iris)
+        )
+
+    planted = [faults.blurred_and_noisy(cut(eye), rng) for eye in eyes[:8]]
+    assert audit([*planted, *map(cut, eyes[8:16])]).ids("blur") == {eye.id for eye in planted}
+
+
 def test_blur_is_found_without_labels(audit, eyes, rng):
     rows = [faults.blurred(eyes[0], rng), *eyes[1:4]]
     bare = [replace(row, labels=None, regions=(), geometry=Geometry()) for row in rows]

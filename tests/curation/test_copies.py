@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -7,8 +8,9 @@ import eyeset
 from eyeset.curation import faults
 from eyeset.curation.copies.forest import neighbours
 from eyeset.curation.copies.placement import Placement, refined
+from eyeset.curation.copies.recompression import recompressed
 from eyeset.curation.filters import smooth
-from eyeset.eye.picture import Picture
+from eyeset.eye.picture import Picture, decode, encode
 from eyeset.eye.regions import NONE, SCLERA
 
 
@@ -60,8 +62,8 @@ def test_the_forest_finds_what_comparing_all_pairs_finds():
     rng = np.random.default_rng(0)
     points = np.tile(rng.normal(size=(1500, 64)), (2, 1)) + rng.normal(0, 0.05, (3000, 64))
     points[1500:, 32:] *= -1  # mirrored
-    even, odd = np.hsplit(points / np.linalg.norm(points, axis=1, keepdims=True), 2)
-    nearest, _ = neighbours(even, odd, np.arange(3000), np.ones(3000, bool))
+    terms = (points / np.linalg.norm(points, axis=1, keepdims=True)).astype(np.float32)
+    nearest, _ = neighbours(terms, np.arange(3000), np.ones(3000, bool))
     assert (nearest == np.roll(np.arange(3000), 1500)).mean() > 0.99
 
 
@@ -69,3 +71,20 @@ def test_a_placement_is_refined_to_a_tenth_of_a_pixel(eyes):
     image, truth = smooth(eyes[0].image, 2), Placement(0.8, 0.8, 20.3, 11.6)
     part = 1.3 * truth.pull(image, (150, 200)) + 9
     assert refined(part, image, Placement(0.81, 0.79, 19, 13)) == pytest.approx(truth, abs=0.1)
+
+
+@pytest.mark.parametrize("quality", [10, 37, 79])
+def test_compression_is_told_from_another_capture(quality):
+    rng = np.random.default_rng(0)
+    scene = 128 + 400 * smooth(rng.normal(size=(120, 150)), 6)
+    one, other = (np.uint8(scene + rng.normal(0, 2, scene.shape)) for _ in "ab")
+    assert recompressed(decode(encode(one, quality)), one)
+    assert not recompressed(one, other)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 40), (37, 50)])
+def test_smoothing_agrees_with_opencv(shape):
+    plane = np.random.default_rng(0).uniform(0, 255, shape).astype(np.float32)
+    assert smooth(plane, 0.4) == pytest.approx(cv2.GaussianBlur(plane, (3, 3), 0.4), abs=1e-3)
+    if min(shape) != 2:  # which is mirrored more than once
+        assert smooth(plane, 2) == pytest.approx(cv2.GaussianBlur(plane, (11, 11), 2), abs=1e-3)

@@ -1,10 +1,12 @@
 """The one parallel map, and the progress bar that goes with long work."""
 
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
+from itertools import islice
 from typing import TypeVar
 
 import cv2
@@ -14,6 +16,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 WORKERS: ContextVar[int | None] = ContextVar("workers", default=None)
+
+_BATCH_SECONDS, _LARGEST_BATCH = 0.01, 32
 
 
 def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
@@ -33,17 +37,29 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _in_order(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
-    pool, pending = ThreadPoolExecutor(workers), deque[Future[R]]()
+def _in_order(work: Callable[[T], R], items: Collection[T], workers: int) -> Iterator[R]:
+    """Quick items go in batches: handing one to a thread can cost as much as doing it."""
+    pool, pending = ThreadPoolExecutor(workers), deque[Future[list[R]]]()
+    waiting, size = iter(items), 1
+    largest = min(_LARGEST_BATCH, len(items) // (8 * workers))
+
+    def work_on(batch: list[T]) -> list[R]:
+        nonlocal size
+        start = time.thread_time()
+        results = [work(item) for item in batch]
+        quick = time.thread_time() - start < _BATCH_SECONDS
+        size = max(min(2 * len(batch), largest) if quick else len(batch) // 2, 1)
+        return results
+
     opencv_threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:
-        for item in items:
-            pending.append(pool.submit(work, item))
+        while batch := list(islice(waiting, size)):
+            pending.append(pool.submit(work_on, batch))
             if len(pending) > 4 * workers:
-                yield pending.popleft().result()
+                yield from pending.popleft().result()
         while pending:
-            yield pending.popleft().result()
+            yield from pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
         cv2.setNumThreads(opencv_threads)

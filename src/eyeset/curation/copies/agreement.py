@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from eyeset.curation.copies.placement import Placement, refined
-from eyeset.curation.filters import shrink, smooth
-from eyeset.eye.picture import decode, encode
+from eyeset.curation.copies.recompression import recompressed
+from eyeset.curation.filters import gaussian, kernel, shrink, smooth
 
 _TILES = 5
 _LEAST_OVERLAP = 0.5  # of the image that shows less
@@ -17,7 +17,6 @@ _WINDOW = 200  # side of the part whose grain is compared
 # infrared video stay below 0.35, 0.73 and 0.96.
 _SCALES, _BARS = (0.7, 1.4, 2.8), (0.58, 0.88, 0.98)
 _NEAR_MISS = 0.16
-_QUALITIES = range(10, 80)
 
 
 class Fit(NamedTuple):
@@ -47,7 +46,8 @@ def least_alike(one: np.ndarray, other: np.ndarray, place: Placement) -> tuple[f
     """The point of the one thumbnail round which the other differs most."""
     left, top, right, bottom = place.overlap(one.shape, other.shape)
     pair = one, place.pull(other, one.shape)
-    a, b = (_detail(image[top + 1 : bottom - 1, left + 1 : right - 1], 1.0) for image in pair)
+    box = slice(top + 1, bottom - 1), slice(left + 1, right - 1)
+    a, b = (_detail(image[box].astype(np.float32), 1.0) for image in pair)
     x, y = cv2.minMaxLoc(smooth(np.abs(a * b.std() - b * a.std()), 6))[3]
     return left + 1 + x, top + 1 + y
 
@@ -60,7 +60,7 @@ def same_grain(
         one, other, place, spot = other, one, place.inverse(), place.of(*spot)
     if _grain_margin(one, other, place, spot) >= 0:
         return True
-    return in_register(one.shape, other.shape, place) and _recompressed(one, other)
+    return in_register(one.shape, other.shape, place) and recompressed(one, other)
 
 
 def _grain_margin(
@@ -100,38 +100,37 @@ def in_register(shape: tuple[int, ...], other: tuple[int, ...], place: Placement
     return shape == other and bool(slip.max() < 0.006 * max(shape))
 
 
-def _recompressed(one: np.ndarray, other: np.ndarray) -> bool:
-    """Hard JPEG compression wipes out the grain, but does so in a way that can be repeated."""
-    top, left = (max(side - 96, 0) // 32 * 16 for side in one.shape)  # on the grid of its blocks
-    first, second = (image[top : top + 96, left : left + 96] for image in (one, other))
-    return _compresses_to(first, second) or _compresses_to(second, first)
-
-
-def _compresses_to(source: np.ndarray, result: np.ndarray) -> bool:
-    def miss(quality: int, part: slice = slice(None)) -> float:
-        again = decode(encode(source[part, part], quality))
-        return cv2.norm(again, result[part, part], cv2.NORM_L2SQR)
-
-    likeliest = sorted(_QUALITIES, key=lambda quality: miss(quality, slice(48)))[:3]
-    return min(map(miss, likeliest)) < 0.3 * cv2.norm(source, result, cv2.NORM_L2SQR)
-
-
 def _correlations(
-    first: np.ndarray, second: np.ndarray, sigma: float, floor: float = 0
+    first: np.ndarray, second: np.ndarray, sigma: float, floor: float = 0.0
 ) -> np.ndarray:
     """Of the detail at one scale, tile by tile. Tiles that are blank in either say nothing."""
+    planes = (np.ascontiguousarray(image, np.float32) for image in (first, second))
+    tiles = _textured_tiles(*planes, sigma, floor)
+    return tiles if len(tiles) >= _TILES else np.zeros(1)
+
+
+@kernel
+def _textured_tiles(
+    first: np.ndarray, second: np.ndarray, sigma: float, floor: float
+) -> np.ndarray:
     a, b = _detail(first, sigma), _detail(second, sigma)
-    height, width = (side // _TILES for side in a.shape)
-    a, b = (
-        d[: height * _TILES, : width * _TILES].reshape(_TILES, height, _TILES, -1) for d in (a, b)
-    )
-    aa, bb, ab = (np.einsum("iyjx,iyjx->ij", p, q) for p, q in ((a, a), (b, b), (a, b)))
-    textured = np.minimum(aa, bb) > 1e-3 * height * width
-    if textured.sum() < _TILES:
-        return np.zeros(1)
-    aa, bb, ab = (sums[textured] + floor * height * width for sums in (aa, bb, ab))
-    return ab / np.sqrt(aa * bb)
+    height, width = a.shape[0] // _TILES, a.shape[1] // _TILES
+    found, count = np.empty(_TILES**2), 0
+    for band in range(_TILES):
+        sums = np.zeros((3, a.shape[1]), np.float32)
+        for y in range(band * height, (band + 1) * height):
+            for x in range(a.shape[1]):
+                sums[0, x] += a[y, x] * a[y, x]
+                sums[1, x] += b[y, x] * b[y, x]
+                sums[2, x] += a[y, x] * b[y, x]
+        for left in range(0, _TILES * width, width):
+            aa, bb, ab = [row[left : left + width].sum() / (height * width) for row in sums]
+            if min(aa, bb) > 1e-3:
+                found[count] = (ab + floor) / np.sqrt((aa + floor) * (bb + floor))
+                count += 1
+    return found[:count]
 
 
-def _detail(image: np.ndarray, sigma: float) -> np.ndarray:
-    return smooth(image, sigma) - smooth(image, 2 * sigma)
+@kernel
+def _detail(plane: np.ndarray, sigma: float) -> np.ndarray:
+    return gaussian(plane, sigma) - gaussian(plane, 2 * sigma)

@@ -1,77 +1,148 @@
 """A thumbnail's strongest blobs, described so that crops, sizes, tones and mirrors agree."""
 
-from itertools import accumulate
 from typing import NamedTuple
 
-import cv2
 import numpy as np
+from numba import uint64
 
-from eyeset.curation.filters import shrink, smooth
+from eyeset.curation.filters import between, gaussian, kernel, looked_up, shrink
 
 _SIDE = 96  # of a square with the thumbnail's area
-_SIGMAS = 0.9 * 1.35 ** np.arange(7)
-_INCREMENTS = np.sqrt(np.diff(_SIGMAS**2, prepend=0)).tolist()  # each blurs the level before
+_FINEST, _RATIO, _LEVELS = 0.9, 1.35, 7
+_SIGMAS = _FINEST * _RATIO ** np.arange(_LEVELS)
+_INCREMENTS = np.sqrt(np.diff(_SIGMAS**2, prepend=0))  # each blurs the level before
 _BLOBS = 14
 _REACH = 6.5  # half the described window, in sigmas of its blob
 _GRID, _ORDERS = 16, 8
+EVEN = _ORDERS**2 // 2
 
 _OFFSETS = ((np.arange(_GRID) + 0.5) * 2 / _GRID - 1).astype(np.float32)
 _COSINES = np.cos(np.outer(np.arange(_ORDERS), np.pi * (_OFFSETS + 1) / 2)).astype(np.float32)
 _WHITENING = np.hypot(*np.mgrid[:_ORDERS, :_ORDERS]).astype(np.float32) ** 0.7
 _TAPER = np.outer(*[1 - _OFFSETS**2] * 2) ** 0.5
-_RANKS = np.linspace(-1, 1, _GRID**2)
 _LOGS = np.log(np.arange(256, dtype=np.float32) + 8)
-_AROUND = np.ones((3, 3), np.uint8)
 
 
 class Landmarks(NamedTuple):
     thumbnail: np.ndarray  # uint8
     windows: np.ndarray  # n x 4: centre and half-sides in the thumbnail; the first is all of it
-    even: np.ndarray  # n x 32: the cosine terms that a mirror keeps
-    odd: np.ndarray  # n x 32: those that it negates
+    terms: np.ndarray  # n x 64 cosine terms: a mirror keeps the first half, and negates the rest
 
 
 def landmarks(grey: np.ndarray) -> Landmarks:
     scale = min(_SIDE / np.sqrt(grey.size), 1)
     width, height = (max(round(side * scale), 4) for side in grey.shape[::-1])
-    thumbnail = shrink(grey, (width, height))
-    logs = cv2.LUT(thumbnail, _LOGS)
-    levels = np.stack([*accumulate(_INCREMENTS, smooth, initial=logs)][1:])
-    whole = (width - 1) / 2, (height - 1) / 2, width / 2, height / 2
-    windows = np.vstack([whole, _blobs(levels)]).astype(np.float32)
-
-    x, y, across, down = windows.T[..., None, None]
-    columns, rows = np.broadcast_arrays(x + across * _OFFSETS, y + down * _OFFSETS[:, None])
-    # Each window is sampled from the level whose blur suits its spacing, within one tall image.
-    level = np.abs(np.log(np.sqrt(across * down) / 10 / _SIGMAS)).argmin(axis=-1)[..., None]
-    rows = (rows.clip(0, height - 1) + height * level).astype(np.float32).reshape(-1, _GRID)
-    columns = columns.clip(0, width - 1).reshape(-1, _GRID)
-    patches = cv2.remap(levels.reshape(-1, width), columns, rows, cv2.INTER_LINEAR)
-    # Ranks are the same under any change of brightness, and a glint cannot outweigh the rest.
-    ranks = np.empty((len(windows), _GRID**2), np.float32)
-    np.put_along_axis(ranks, patches.reshape(ranks.shape).argsort(axis=1), _RANKS, axis=1)
-    terms = _COSINES @ (ranks.reshape(-1, _GRID, _GRID) * _TAPER) @ _COSINES.T * _WHITENING
-    terms /= np.sqrt((terms**2).sum(axis=(1, 2), keepdims=True))
-    even, odd = (terms[..., k::2].reshape(len(windows), -1).astype(np.float32) for k in (0, 1))
-    return Landmarks(thumbnail, windows, even, odd)
+    thumbnail = np.ascontiguousarray(shrink(grey, (width, height)))
+    return Landmarks(thumbnail, *_described(thumbnail))
 
 
-def _blobs(levels: np.ndarray) -> np.ndarray:
-    """Windows round the strongest peaks of the difference of Gaussians, in place and in scale."""
-    strength = np.abs(levels[1:] - levels[:-1])
+@kernel
+def correlation(terms: np.ndarray, one: int, others: np.ndarray, other: int) -> tuple[float, bool]:
+    """Of two landmarks or of one with the other's mirror image, and whether it was the mirror."""
+    even = odd = np.float32(0)
+    for at in range(EVEN):
+        even += terms[one, at] * others[other, at]
+        odd += terms[one, EVEN + at] * others[other, EVEN + at]
+    return float(even + abs(odd)), bool(odd < 0)
+
+
+@kernel
+def _described(thumbnail: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    levels = [gaussian(looked_up(thumbnail, _LOGS), _INCREMENTS[0])]
+    for level in range(1, _LEVELS):
+        levels.append(gaussian(levels[-1], _INCREMENTS[level]))
+
+    windows = _blobs(levels)
+    terms = np.empty((len(windows), _ORDERS**2), np.float32)
+    for number in range(len(windows)):
+        x, y, across, down = windows[number]
+        # Each window is sampled from the level whose blur suits its spacing.
+        level = round(np.log(np.sqrt(across * down) / 10 / _FINEST) / np.log(_RATIO))
+        plane, patch = levels[min(max(level, 0), _LEVELS - 1)], np.empty(_GRID**2, np.float32)
+        for row in range(_GRID):
+            for column in range(_GRID):
+                at = x + across * _OFFSETS[column], y + down * _OFFSETS[row]
+                patch[row * _GRID + column] = between(plane, *at)
+        _cosine_terms(patch, terms[number])
+    return windows, terms
+
+
+@kernel
+def _cosine_terms(patch: np.ndarray, terms: np.ndarray) -> None:
+    """Of its ranks: no change of brightness alters those, and a glint cannot outweigh the rest."""
+    ranks = np.zeros(_GRID**2, np.int32)
+    for value in patch:
+        for at in range(_GRID**2):
+            ranks[at] += np.int32(patch[at] > value)
+    rows = np.zeros((_ORDERS, _GRID), np.float32)
+    for down in range(_ORDERS):
+        for y in range(_GRID):
+            for x in range(_GRID):
+                centred = np.float32(ranks[uint64(y * _GRID + x)]) - np.float32(_GRID**2 / 2 - 0.5)
+                rows[down, x] += _COSINES[down, y] * _TAPER[y, x] * centred
+    power = 0.0
+    for at in range(_ORDERS**2):
+        down, across = at % EVEN // (_ORDERS // 2), 2 * at % _ORDERS + at // EVEN
+        term = np.float32(0)
+        for x in range(_GRID):
+            term += rows[down, x] * _COSINES[across, x]
+        terms[at] = term * _WHITENING[down, across]
+        power += terms[at] ** 2
+    for at in range(_ORDERS**2):
+        terms[at] /= np.sqrt(power)
+
+
+@kernel
+def _blobs(levels: list[np.ndarray]) -> np.ndarray:
+    """The whole frame, then windows round the strongest peaks of the difference of Gaussians."""
+    height, width = levels[0].shape
+    strength = np.empty((_LEVELS - 1, height, width), np.float32)
+    for level in range(_LEVELS - 1):
+        finer, coarser = levels[level], levels[level + 1]
+        for y in range(height):
+            for x in range(width):
+                strength[level, y, x] = abs(coarser[y, x] - finer[y, x])
+
+    windows, worths = np.empty((_BLOBS + 1, 4), np.float32), np.full(_BLOBS + 1, -1.0)
+    windows[0], count = ((width - 1) / 2, (height - 1) / 2, width / 2, height / 2), 1
+    for level, y, x in _peaks(strength):
+        # A blob near the frame is the first that a crop would lose.
+        inside = min(x, y, width - 1 - x, height - 1 - y)
+        middle = strength[level, y, x]
+        worth = middle * min(inside / (0.3 * _SIDE), 1) ** 2
+        weakest = 1 + int(worths[1:].argmin())
+        if worth > worths[weakest]:
+            scale = level + _vertex(strength[level - 1, y, x], middle, strength[level + 1, y, x])
+            reach = _REACH * _FINEST * _RATIO**scale
+            windows[weakest] = (
+                x + _vertex(strength[level, y, x - 1], middle, strength[level, y, x + 1]),
+                y + _vertex(strength[level, y - 1, x], middle, strength[level, y + 1, x]),
+                reach,
+                reach,
+            )
+            worths[weakest], count = worth, max(count, weakest + 1)
+    return windows[:count]
+
+
+@kernel
+def _peaks(strength: np.ndarray) -> list[tuple[int, int, int]]:
+    """The points that none of their 26 neighbours in place and scale exceeds."""
     count, height, width = strength.shape
-    near = cv2.dilate(strength.reshape(-1, width), _AROUND).reshape(count, height, width)
-    highest = np.maximum(np.maximum(near[:-2], near[2:]), near[1:-1])
-    peaks = (strength[1:-1] >= highest)[:, 2:-2, 2:-2]
-    found = np.add(np.unravel_index(np.flatnonzero(peaks), peaks.shape), [[1], [2], [2]])
-    # A blob near the frame is the first that a crop would lose.
-    inside = np.minimum(found[1:], [[height - 1], [width - 1]] - found[1:]).min(axis=0)
-    worth = strength[tuple(found)] * np.minimum(inside / (0.3 * _SIDE), 1) ** 2
-    found = found[:, np.argsort(-worth, kind="stable")[:_BLOBS]]
+    found, highest = [], np.empty(width, np.float32)
+    for level in range(1, count - 1):
+        for y in range(2, height - 2):
+            for x in range(width):
+                column = strength[level, y, x]
+                for near in range(9):
+                    column = max(column, strength[level + near // 3 - 1, y + near % 3 - 1, x])
+                highest[x] = column
+            for x in range(2, width - 2):
+                if strength[level, y, x] >= max(highest[x - 1], highest[x], highest[x + 1]):
+                    found.append((level, y, x))
+    return found
 
-    steps = np.eye(3, dtype=int)[..., None]
-    middle = strength[tuple(found)]
-    before, after = (strength[tuple(found[:, None] + sign * steps)] for sign in (-1, 1))
-    level, y, x = found + (after - before) / (2 * (2 * middle - before - after) + 1e-9)
-    reach = _REACH * _SIGMAS[0] * (_SIGMAS[1] / _SIGMAS[0]) ** level
-    return np.column_stack([x, y, reach, reach])
+
+@kernel
+def _vertex(before: float, middle: float, after: float) -> float:
+    """Where the parabola through three values peaks, in steps from the middle one."""
+    return (after - before) / (2 * (2 * middle - before - after) + 1e-9)

@@ -1,10 +1,13 @@
 """Where one image lies in another, refined to a small part of a pixel."""
 
-from typing import Any, NamedTuple
+import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numba import njit
+from numba import uint64
+
+from eyeset.curation.filters import kernel
 
 _STEPS, _SETTLED = 7, 0.1
 _POINTS = 22  # a side of the grid on which the two are compared
@@ -58,53 +61,73 @@ def refined(one: np.ndarray, other: np.ndarray, guess: Placement) -> Placement |
     """The placement near `guess` at which two float32 images differ least, tone aside."""
     found = np.array(guess, np.float64)
     _refine(one, other, found)
-    drift = np.abs(found[:2] / guess[:2] - 1).max()
-    return Placement(*found.tolist()) if drift < 0.35 else None
+    drift = max(abs(found[0] / guess.across - 1), abs(found[1] / guess.down - 1))
+    return Placement(*found.tolist()) if drift < 0.35 and math.isfinite(found.sum()) else None
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@kernel
 def _refine(one: np.ndarray, other: np.ndarray, place: np.ndarray) -> None:
     """Gauss-Newton on the four numbers of `place`, beside a quadratic curve of tone."""
     height, width = one.shape
     stride = max(int(np.sqrt(height * width)) // _POINTS, 1)
-    terms = np.empty(8)
+    terms = np.empty((8, (height // stride + 1) * (width // stride + 1)), np.float32)
     for _ in range(_STEPS):
-        normal = np.zeros((7, 8))
+        count = 0
         for y in range(1, height - 1, stride):
             v = place[3] + place[1] * y
             for x in range(1 + y % stride, width - 1, stride):
                 u = place[2] + place[0] * x
                 if not (1 <= u < other.shape[1] - 2 and 1 <= v < other.shape[0] - 2):
                     continue
-                seen, tone = _at(other, u, v), one[y, x] / 128
-                slope_x = (_at(other, u + 1, v) - _at(other, u - 1, v)) / 2
-                slope_y = (_at(other, u, v + 1) - _at(other, u, v - 1)) / 2
-                terms[0], terms[1], terms[2], terms[3] = slope_x * x, slope_y * y, slope_x, slope_y
-                terms[4], terms[5], terms[6], terms[7] = 1.0, tone, tone * tone, -seen
+                seen, slope_x, slope_y = _sloped(other, u, v)
                 # Glints and lettering have slopes that would outvote the rest of the image.
-                weight = 1 / (1 + (slope_x * slope_x + slope_y * slope_y) / 25)
-                for i in range(7):
-                    for j in range(8):
-                        normal[i, j] += weight * terms[i] * terms[j]
-        for i in range(7):  # Gauss-Jordan: the matrix is positive definite
-            for k in range(7):
-                if k != i:
-                    factor = normal[k, i] / (normal[i, i] + 1e-9)
-                    for j in range(8):
-                        normal[k, j] -= factor * normal[i, j]
-        moved = 0.0
+                weight = 1 / np.sqrt(1 + (slope_x * slope_x + slope_y * slope_y) / 25)
+                tone = one[y, x] / 128
+                terms[0, count], terms[1, count] = weight * slope_x * x, weight * slope_y * y
+                terms[2, count], terms[3, count] = weight * slope_x, weight * slope_y
+                terms[4, count], terms[5, count] = weight, weight * tone
+                terms[6, count], terms[7, count] = weight * tone * tone, weight * -seen
+                count += 1
+        moved, changes = 0.0, _least_squares(terms, count)
         for i in range(4):
-            change = normal[i, 7] / (normal[i, i] + 1e-9)
-            place[i] += change
-            moved += abs(change) * (width / 2 if i < 2 else 0.5)
+            place[i] += changes[i]
+            moved += abs(changes[i]) * (width / 2 if i < 2 else 0.5)
         if not moved > _SETTLED:
             return
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _at(image: np.ndarray, x: Any, y: Any) -> Any:
-    column, row = int(x), int(y)
-    upper = image[row, column] + (x - column) * (image[row, column + 1] - image[row, column])
-    row += 1
-    lower = image[row, column] + (x - column) * (image[row, column + 1] - image[row, column])
-    return lower + (row - y) * (upper - lower)
+@kernel
+def _sloped(plane: np.ndarray, x: float, y: float) -> tuple[float, float, float]:
+    """The value and its slopes, at a point two pixels or more inside the plane."""
+    left, top = int(x), int(y)
+    value = slope_x = slope_y = 0.0
+    for row in range(top, top + 2):
+        for column in range(left, left + 2):
+            share = (1 - abs(y - row)) * (1 - abs(x - column))
+            r, c, one = uint64(row), uint64(column), uint64(1)
+            value += share * plane[r, c]
+            slope_x += share * (plane[r, c + one] - plane[r, c - one])
+            slope_y += share * (plane[r + one, c] - plane[r - one, c])
+    return value, slope_x / 2, slope_y / 2
+
+
+@kernel
+def _least_squares(terms: np.ndarray, count: int) -> np.ndarray:
+    """How much of each row best makes up the last, over the first `count` columns."""
+    size = len(terms) - 1
+    normal = np.empty((size + 1, size + 1))
+    for i in range(size):
+        for j in range(i, size + 1):
+            total = 0.0
+            for at in range(count):
+                total += np.float64(terms[i, at]) * terms[j, at]
+            normal[i, j] = normal[j, i] = total
+    for i in range(size):  # Gauss-Jordan: the matrix is positive definite
+        pivot = normal[i, i] + 1e-9
+        for j in range(size + 1):
+            normal[i, j] /= pivot
+        for k in range(size):
+            factor = normal[k, i] if k != i else 0
+            for j in range(size + 1):
+                normal[k, j] -= factor * normal[i, j]
+    return normal[:size, size]

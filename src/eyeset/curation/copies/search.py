@@ -8,6 +8,7 @@ import numpy as np
 
 from eyeset.curation.copies.agreement import Fit, in_register, least_alike, outline_fit, same_grain
 from eyeset.curation.copies.forest import neighbours
+from eyeset.curation.copies.guess import guess
 from eyeset.curation.copies.landmarks import Landmarks
 from eyeset.curation.copies.placement import Placement
 from eyeset.steps.parallel import parallel_map
@@ -39,7 +40,7 @@ def find_copies(
 
     def fit(pair: tuple[int, int]) -> Fit | None:
         one, other = (marks[image] for image in pair)
-        return outline_fit(one.thumbnail, other.thumbnail, _guess(one, other))
+        return outline_fit(one.thumbnail, other.thumbnail, guess(one, other))
 
     fits = dict(zip(proposals, parallel_map(fit, proposals, "compare"), strict=True))
     close = _closest(marks, {pair: found for pair, found in fits.items() if found})
@@ -63,11 +64,12 @@ def _proposals(
 ) -> list[tuple[int, int]]:
     """Each image with the few that its landmarks vote for. A closer match is a larger vote."""
     image = np.repeat(np.arange(len(marks)), [len(mark.windows) for mark in marks])
-    even, odd = np.vstack([m.even for m in marks]), np.vstack([m.odd for m in marks])
-    nearest, likeness = neighbours(even, odd, family[image], wanted[image])
+    terms = np.concatenate([mark.terms for mark in marks])
+    nearest, likeness = neighbours(terms, family[image], wanted[image])
     votes: list[Counter[int]] = [Counter() for _ in marks]
-    for point in np.flatnonzero(likeness > _ALIKE):
-        votes[image[point]][int(image[nearest[point]])] += 1 / (1.002 - likeness[point])
+    cast = (part[likeness > _ALIKE].tolist() for part in (image, image[nearest], likeness))
+    for number, other, alike in zip(*cast, strict=True):
+        votes[number][other] += 1 / (1.002 - alike)
     pairs = [
         (number, other)
         for number, vote in enumerate(votes)
@@ -77,21 +79,6 @@ def _proposals(
     return sorted({(min(pair), max(pair)) for pair in pairs})
 
 
-def _guess(one: Landmarks, other: Landmarks) -> Placement:
-    """Each match of two landmarks says how the images lie. Take the one that most agree with."""
-    mirror = one.odd @ other.odd.T
-    likeness = one.even @ other.even.T + np.abs(mirror)
-    ours = np.argsort(-likeness.max(axis=1), kind="stable")[:5]
-    theirs = likeness[ours].argmax(axis=1)
-    scales = other.windows[theirs, 2:] / one.windows[ours, 2:]
-    scales[:, 0] *= np.where(mirror[ours, theirs] < 0, -1, 1)
-    offsets = other.windows[theirs, :2] - scales * one.windows[ours, :2]
-    corners = np.hstack([offsets, offsets + scales * one.thumbnail.shape[::-1]])
-    discord = np.minimum(np.abs(corners[:, None] - corners).max(axis=2), 6).sum(axis=1)
-    best = np.argmin(discord * (1.02 - likeness[ours, theirs]))
-    return Placement(*scales[best].tolist(), *offsets[best].tolist())
-
-
 def _closest(
     marks: Sequence[Landmarks], fits: dict[tuple[int, int], Fit]
 ) -> dict[tuple[int, int], Fit]:
@@ -99,9 +86,11 @@ def _closest(
     served: set[int] = set()
     kept = {}
     for pair, fit in sorted(fits.items(), key=lambda entry: -entry[1].score):
+        if fit.score <= _CLOSE_IN_REGISTER:
+            break
         one, other = (marks[image] for image in pair)
         # Compression spoils the detail of a thumbnail, but leaves the frame as a whole alone.
-        whole = one.even[0] @ other.even[0] + one.odd[0] @ other.odd[0]
+        whole = one.terms[0] @ other.terms[0]
         framed_alike = in_register(one.thumbnail.shape, other.thumbnail.shape, fit.place)
         bar = _CLOSE_IN_REGISTER if framed_alike and whole > _SAME_FRAME else _CLOSE
         if fit.score > (_VERY_CLOSE if served.issuperset(pair) else bar):
