@@ -6,6 +6,7 @@ The masks of DS are taken as the truth, for both methods alike.
 """
 
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -14,54 +15,67 @@ import numpy as np
 
 import eyeset
 from eyeset.curation.golob import golob
-from eyeset.curation.repair import repair, repair_by_image
+from eyeset.curation.repair import repair_by_image, survey_habits
 from eyeset.curation.spoil import DEFECTS, spoil
+from eyeset.eye.picture import Picture
 from eyeset.eye.regions import IRIS, NONE, SCLERA, known_regions
 
+
+def by_default(eyes):
+    habits = survey_habits(eyes)
+    return [repair_by_image(e.mask, e.regions, lambda e=e: e.image, habits).mask for e in eyes]
+
+
 METHODS = {
-    "anatomy": lambda mask, eye: (
-        repair_by_image(mask, known_regions(mask, eye.regions), lambda: eye.image).mask
-    ),
-    "anatomy, `--gaps outer`": lambda mask, eye: (
-        repair(mask, known_regions(mask, eye.regions), side="outer").mask
-    ),
-    "golob": lambda mask, eye: mask if (mended := golob(mask)) is None else mended,
+    "anatomy": by_default,
+    "golob": lambda eyes: [e.mask if (new := golob(e.mask)) is None else new for e in eyes],
 }
 
 
-def one_sided_edge(mask, rng):
-    """The sclera stops short of the iris. A mask alone does not say which side fell short."""
+def one_sided_edge(mask, rng, short=SCLERA, other=IRIS):
+    """One region stops short of the other. A mask alone does not say which."""
     width = max(np.sqrt(np.count_nonzero(mask)) * rng.uniform(0.01, 0.04), 1)
-    near_iris = cv2.distanceTransform((mask != IRIS).view(np.uint8), cv2.DIST_L2, 5) <= width
-    return np.where(near_iris & (mask == SCLERA), NONE, mask).astype(np.uint8)
+    near = cv2.distanceTransform((mask != other).view(np.uint8), cv2.DIST_L2, 5) <= width
+    return np.where(near & (mask == short), NONE, mask).astype(np.uint8)
 
 
 DAMAGE = {
     **{kind: lambda mask, rng, kind=kind: spoil(mask, [kind], rng) for kind in DEFECTS},
     "all three": lambda mask, rng: spoil(mask, DEFECTS, rng),
-    "missing edges, on one side": one_sided_edge,
+    "sclera stops short": one_sided_edge,
+    "iris stops short": lambda mask, rng: one_sided_edge(mask, rng, IRIS, SCLERA),
 }
+_EDGES = [DAMAGE[name] for name in ("missing edges", "sclera stops short", "iris stops short")]
+DAMAGE["edges of all kinds, mixed"] = lambda mask, rng: _EDGES[rng.integers(3)](mask, rng)
 
 
-def restored(method, truths, damage, seed):
+def spoiled(eyes, damage, share, seed):
+    rng = np.random.default_rng(seed)
+    masks = [damage(eye.mask, rng) if rng.random() < share else eye.mask for eye in eyes]
+    return [
+        replace(eye, labels=Picture(mask), regions=known_regions(mask, eye.regions))
+        for eye, mask in zip(eyes, masks, strict=True)
+    ]
+
+
+def restored(method, truths, eyes):
     """Of the planted wrong pixels: those put right, and right pixels made wrong."""
-    rng, planted, right, harmed = np.random.default_rng(seed), 0, 0, 0
-    for truth, eye in truths:
-        spoiled = damage(truth, rng)
-        wrong, still_wrong = spoiled != truth, method(spoiled, eye) != truth
-        planted += wrong.sum()
-        right += (wrong & ~still_wrong).sum()
-        harmed += (still_wrong & ~wrong).sum()
+    planted, right, harmed = 0, 0, 0
+    for truth, eye, mended in zip(truths, eyes, method(eyes), strict=True):
+        wrong, still_wrong = eye.mask != truth.mask, mended != truth.mask
+        planted += np.count_nonzero(wrong)
+        right += np.count_nonzero(wrong & ~still_wrong)
+        harmed += np.count_nonzero(still_wrong & ~wrong)
     return f"{right / planted:.1%} restored, {harmed / planted:.1%} added" if planted else "none"
 
 
-def harm(method, truths):
+def harm(method, eyes):
     start = time.process_time()
-    mended = [method(*truth) for truth in truths]
-    milliseconds = 1000 * (time.process_time() - start) / len(truths)
+    mended = method(eyes)
+    milliseconds = 1000 * (time.process_time() - start) / len(eyes)
     changed = [
-        (new != old).sum() / max(np.count_nonzero(old), 1)
-        for new, (old, _) in zip(mended, truths, strict=True)
+        (new != eye.mask).sum() / max(np.count_nonzero(eye.mask), 1)
+        for new, eye in zip(mended, eyes, strict=True)
     ]
     return f"mean {np.mean(changed):.4%}, most {max(changed):.3%}; {milliseconds:.1f} ms a mask"
 
@@ -69,12 +83,14 @@ def harm(method, truths):
 @click.command(help=__doc__)
 @click.argument("path", type=Path)
 @click.option("--where", default="true", help="The rows to use.")
+@click.option("--share", default=1.0, help="Share of the masks that are damaged.")
 @click.option("--seed", default=1)
-def main(path, where, seed):
-    truths = [(s.mask, s) for s in eyeset.open(path).where(where).labelled("This benchmark")]
-    click.echo(f"| {len(truths)} masks | {' | '.join(METHODS)} |\n|---|---|---|---|")
+def main(path, where, share, seed):
+    truths = list(eyeset.open(path).where(where).labelled("This benchmark"))
+    click.echo(f"| {len(truths)} masks | {' | '.join(METHODS)} |\n|---|---|---|")
     for name, damage in DAMAGE.items():
-        cells = (restored(method, truths, damage, seed) for method in METHODS.values())
+        eyes = spoiled(truths, damage, share, seed)
+        cells = (restored(method, truths, eyes) for method in METHODS.values())
         click.echo(f"| {name} | {' | '.join(cells)} |")
     click.echo(f"| sound eye changed | {' | '.join(harm(m, truths) for m in METHODS.values())} |")
 

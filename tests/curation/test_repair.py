@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 
 import eyeset
 from eyeset import EyesetError
+from eyeset.curation.anatomy.habit import habits_of, side_of
+from eyeset.curation.anatomy.pieces import grown
+from eyeset.curation.anatomy.seams import Seam
 from eyeset.curation.golob import golob
 from eyeset.curation.repair import Repair, repair, repair_by_image
 from eyeset.curation.spoil import DEFECTS, Spoil, spoil
@@ -163,10 +166,34 @@ def test_the_image_says_which_region_fell_short(short, other):
     beside = cv2.dilate((other == EYE).view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
     gapped = np.where(beside & (short == EYE), NONE, EYE).astype(np.uint8)
     planted = (gapped != EYE).sum()
-    assert (repair_by_image(gapped, REGIONS, lambda: image).mask != EYE).sum() < 0.1 * planted
+    assert (repair_by_image(gapped, REGIONS, lambda: image, {}).mask != EYE).sum() < 0.1 * planted
     assert (repair(gapped, REGIONS).mask != EYE).sum() > 0.3 * planted
+
+
+@pytest.mark.parametrize(("side", "lean"), [("outer", -0.5), ("halfway", 0), ("inner", 0.5)])
+def test_a_sets_habit_decides_where_one_image_cannot(side, lean):
+    rng = np.random.default_rng(0)
+    gaps = rng.uniform(0.01, 0.04, 200) * (np.arange(200) < 80)
+    edges = 0.008 + lean * gaps + rng.normal(0, 0.012, 200)
+    drawn = [Seam(IRIS, 1, gap, edge) for gap, edge in zip(gaps, edges, strict=True)]
+    alone, together = (
+        sum(side_of([seam], habits) == side for seam in drawn[:80])
+        for habits in ({}, habits_of(drawn))
+    )
+    assert alone < 70 and together >= 78
+
+
+def test_the_step_learns_that_the_sclera_stops_short(eyes, stored, fresh):
+    rows, planted = [], 0
+    for eye in eyes[:16]:
+        gap = (eye.mask == SCLERA) & grown(eye.mask == IRIS, 2)
+        rows.append(eye.with_mask(eye.mask * ~gap))
+        planted += gap.sum()
+    Repair(dataset=stored(rows).path).run(out := fresh())
+    pairs = zip(eyeset.open(out), eyes[:16], strict=True)
+    assert sum((mended.mask != eye.mask).sum() for mended, eye in pairs) < 0.1 * planted
 
 
 def test_the_image_of_a_mask_without_gaps_is_not_decoded():
     specked = spot(EYE, 30, 20, 4, SCLERA)
-    assert np.array_equal(repair_by_image(specked, REGIONS, pytest.fail).mask, EYE)
+    assert np.array_equal(repair_by_image(specked, REGIONS, pytest.fail, {}).mask, EYE)

@@ -1,8 +1,10 @@
 """Mending the outliers, inliers and missing edges of masks (after Golob et al.)."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,17 +14,21 @@ from pydantic import Field
 
 from eyeset.curation.anatomy.defects import WIDEST_GAP, Side, find_defects
 from eyeset.curation.anatomy.doubts import missing_regions, pupil_outside
-from eyeset.curation.anatomy.seams import side_by_image
+from eyeset.curation.anatomy.habit import Habits, habits_of, side_of
+from eyeset.curation.anatomy.seams import Seam, seams
 from eyeset.curation.before_after import before_and_after
 from eyeset.curation.golob import golob
 from eyeset.datasets.dataset import Dataset, read_table
 from eyeset.eye.regions import NONE, bounding_box, known_regions
 from eyeset.eye.sample import Sample
+from eyeset.files.masks.encoding import evenly
 from eyeset.steps.kinds import Transform
+from eyeset.steps.parallel import parallel_map
 from eyeset.steps.step import Outcome
 
 _PASSES = 6  # one mend can uncover another; a mask that has not settled by then is left alone
 _COUNTS = ("repair_outliers", "repair_inliers", "repair_gaps")
+_SURVEYED = 300  # masks from which a set's habit is learnt
 _SHOWN = 12  # masks in before-after.png
 _CLOSED = "no sclera is drawn, as in a closed eye"
 
@@ -64,15 +70,39 @@ def repair_by_image(
     mask: np.ndarray,
     regions: Collection[str],
     image: Callable[[], np.ndarray],
+    habits: Habits,
     widest_gap: float = WIDEST_GAP,
 ) -> Mended:
     """As `repair`, with the image choosing the side. It is decoded only if there is a gap."""
-    mended = {"halfway": repair(mask, regions, widest_gap)}
-    if mended["halfway"].mask is mask or not find_defects(mask, regions, widest_gap).gaps:
-        return mended["halfway"]
-    mended["outer"] = repair(mask, regions, widest_gap, "outer")
-    mended["inner"] = repair(mask, regions, widest_gap, "inner")
-    return mended[side_by_image(image(), mask, mended["outer"].mask, mended["inner"].mask)]
+    halfway = repair(mask, regions, widest_gap)
+    if halfway.mask is mask or not find_defects(mask, regions, widest_gap).gaps:
+        return halfway
+    side = side_of(seams(image(), mask, halfway.mask), habits)
+    return halfway if side == "halfway" else repair(mask, regions, widest_gap, side)
+
+
+def survey_habits(samples: Dataset | Sequence[Sample], widest_gap: float = WIDEST_GAP) -> Habits:
+    """How a set draws its seams, from some of its masks. Without gaps, no image is decoded."""
+    positions = evenly(range(len(samples)), _SURVEYED)
+
+    def has_gaps(position: int) -> bool:
+        sample = samples[position]
+        return (
+            sample.mask is not None
+            and find_defects(sample.mask, sample.regions, widest_gap).gaps > 0
+        )
+
+    def measure(position: int) -> list[Seam]:
+        sample = samples[position]
+        if sample.mask is None:
+            return []
+        return seams(
+            sample.image, sample.mask, repair(sample.mask, sample.regions, widest_gap).mask
+        )
+
+    if not any(map(has_gaps, positions)):
+        return {}
+    return habits_of(list(chain.from_iterable(parallel_map(measure, positions, "survey"))))
 
 
 def changes(before: np.ndarray, after: np.ndarray) -> dict[str, int]:
@@ -99,7 +129,8 @@ class Repair(Transform):
         description="Widest missing edge to close, as a share of the root of the eye's area.",
     )
     gaps: Literal["image", "halfway", "outer", "inner"] = Field(
-        "image", description="Which region gets a missing edge; `image` is halfway if unsure."
+        "image",
+        description="Which region gets a missing edge; `image` learns it from the set's images.",
     )
 
     def check(self, dataset: Dataset) -> None:
@@ -130,13 +161,19 @@ class Repair(Transform):
             (folder / "before-after.png").write_bytes(before_and_after(pairs))
         return outcome
 
+    @cached_property
+    def _habits(self) -> Habits:
+        return survey_habits(Dataset(self.dataset).labelled(self.use), self.widest_gap)
+
     def _mend(self, sample: Sample) -> Mended:
         mask, regions = np.asarray(sample.mask), sample.regions
         if self.method == "golob":
             mended = golob(mask)
             return Mended(mask, (_CLOSED,)) if mended is None else Mended(mended)
         if self.gaps == "image":
-            return repair_by_image(mask, regions, lambda: sample.image, self.widest_gap)
+            return repair_by_image(
+                mask, regions, lambda: sample.image, self._habits, self.widest_gap
+            )
         return repair(mask, regions, self.widest_gap, self.gaps)
 
     def remark(self, index: pa.Table) -> str:

@@ -1,31 +1,59 @@
-"""Which region fell short of a missing edge. A mask cannot show that, but its image can."""
+"""Where two regions of a mask meet, and where its image says that they do."""
+
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from eyeset.curation.anatomy.defects import Side
 from eyeset.eye.picture import grey
-from eyeset.eye.regions import NONE, bounding_box
+from eyeset.eye.regions import IRIS, NONE, PUPIL, SCLERA, bounding_box
 
-_CLEAR = 0.8  # of the gap must look like one region; drawn edges are often a little off
+_REACH = 0.08  # either side of a seam. Lengths are shares of the square root of the eye's area.
+_SHORTEST = 12  # pixels
+_LOGS = np.log(np.arange(256) + 5)  # people see, and draw, the edge where these change fastest
 
 
-def side_by_image(
-    image: np.ndarray, mask: np.ndarray, outer: np.ndarray, inner: np.ndarray
-) -> Side:
-    """`outer` and `inner` are `mask` with its gaps given wholly to that side."""
-    radius = max(round(0.06 * np.sqrt(np.count_nonzero(inner))), 2)
-    disputed = (outer != inner) & (mask == NONE)
-    if not disputed.any():
-        return "halfway"
-    box = bounding_box(disputed, radius)
-    greys, drawn, gap = grey(image[box]).astype(np.float32), mask[box], disputed[box]
+class Seam(NamedTuple):
+    """The line between two regions, once any gap along it is shared between them."""
 
-    def around(values: np.ndarray) -> np.ndarray:
-        return cv2.blur(values.astype(np.float32), (2 * radius + 1, 2 * radius + 1))[gap]
+    inner: int  # the label inside it
+    length: float
+    gap: float  # its mean width
+    edge: float  # how far outward of the line the image changes fastest
 
-    # The grey that each label has near each pixel of the gap.
-    usual = np.array([around(greys * (drawn == n)) / (around(drawn == n) + 1e-6) for n in range(4)])
-    misfit, pixels = np.abs(usual - greys[gap]), np.arange(gap.sum())
-    like_outer = np.mean(misfit[outer[box][gap], pixels] < misfit[inner[box][gap], pixels])
-    return "outer" if like_outer > _CLEAR else "inner" if like_outer < 1 - _CLEAR else "halfway"
+
+def seams(image: np.ndarray, mask: np.ndarray, mended: np.ndarray) -> list[Seam]:
+    """`mended` is `mask` with its gaps shared halfway."""
+    box = bounding_box(mended)
+    labels, blank, size = mended[box], mask[box] == NONE, np.sqrt(np.count_nonzero(mended[box]))
+    reach, found = max(round(_REACH * size), 4), []
+    for outer, inner in ((SCLERA, IRIS), (IRIS, PUPIL)):
+        if not ((labels == outer).any() and (labels == inner).any()):
+            continue
+        to_outer, to_inner = (
+            cv2.distanceTransform((labels != label).view(np.uint8), cv2.DIST_L2, 5)
+            for label in (outer, inner)
+        )
+        near = (np.minimum(to_outer, to_inner) == 0) & (np.maximum(to_outer, to_inner) < reach)
+        outward = (to_inner - to_outer)[near]
+        length = np.count_nonzero(np.abs(outward) < 1.2) / 1.8
+        if length >= _SHORTEST:
+            edge = _steepest(outward - 0.5 * np.sign(outward), grey(image[box])[near], reach)
+            gap = np.count_nonzero(blank & near) / length
+            found.append(Seam(inner, length / size, gap / size, edge / size))
+    return found
+
+
+def _steepest(places: np.ndarray, greys: np.ndarray, reach: int) -> float:
+    """Where the mean grey changes fastest, to a part of a pixel."""
+    from scipy.ndimage import gaussian_filter1d
+
+    bins = np.floor(places + reach).astype(int)
+    counts = np.bincount(bins)
+    at, level = (
+        np.bincount(bins, part)[counts > 0] / counts[counts > 0] for part in (places, _LOGS[greys])
+    )
+    slopes = np.diff(level) / np.maximum(np.diff(at), 0.5)
+    slopes = gaussian_filter1d(slopes, reach / 20, mode="nearest") * np.sign(slopes.sum())
+    strong = np.clip(slopes - slopes.max() / 2, 0, None)
+    return float(strong @ (at[1:] + at[:-1]) / 2 / (strong.sum() + 1e-9))
