@@ -48,6 +48,29 @@ def test_masks_come_in_as_labels_or_colours_and_only_changes_count(patch, rows, 
     assert contents(patched.path / "images") == contents(stored(rows).path / "images")
 
 
+def test_a_reading_is_decided_for_the_whole_folder(patch, rows, folder):
+    swapped = np.array([0, 3, 2, 1], np.uint8)
+    masks = folder(a=swapped[rows[1].mask], b=swapped[rows[0].mask])
+    with pytest.raises(EyesetError, match="do not nest"):
+        patch(masks=masks)
+    patched = patch(masks=masks, palette="1=pupil,2=iris,3=sclera")
+    assert np.array_equal(patched[0].mask, rows[1].mask)
+
+
+def test_a_set_of_one_region_takes_masks_of_two_values(patch, rows, folder):
+    irises = [row.mask == IRIS for row in rows]
+    white = folder(a=irises[1] * np.uint8(255))
+    with pytest.raises(
+        EyesetError, match=r"nothing says which region that is\. Name it with --pal"
+    ):
+        patch(masks=white)
+    rows[:] = [
+        replace(row, regions=("iris",)).with_mask(iris * np.uint8(IRIS))
+        for row, iris in zip(rows, irises, strict=True)
+    ]
+    assert np.array_equal(patch(masks=white)[0].mask, rows[1].mask)
+
+
 def test_a_refiled_row_and_its_children_join_their_subjects_split(patch, rows, written):
     rows.append(rows[0].child("x", "augmented"))
     patched = patch(metadata=written("id,subject,eye,age\na,002,r,\nb,,,31\n")).index.set_index(
@@ -90,7 +113,7 @@ def test_a_bad_mask_names_its_fault(patch, rows, folder):
     for masks, words in [
         ({"z": mask}, r"unlike .*z\.png"),
         ({"a": mask[:10]}, "is 256x10, but its image is 256x192"),
-        ({"a": mask * 80}, "neither the values 0 to 3"),
+        ({"a": mask * 80}, "Say what each is with --palette"),
     ]:
         with pytest.raises(EyesetError, match=words):
             patch(masks=folder(**masks))

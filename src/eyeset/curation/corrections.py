@@ -1,7 +1,6 @@
 """Reading corrected masks and metadata, and matching them to rows."""
 
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +12,16 @@ from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import columns
 from eyeset.datasets.schema import INDEX, SPLITS
 from eyeset.errors import EyesetError, some, suggest
-from eyeset.files.file import MASK_SUFFIXES, essential
+from eyeset.files.file import MASK_SUFFIXES, File, essential
 from eyeset.files.listing import loose_file
-from eyeset.files.masks.labelling import UnknownValuesError, to_labels
-from eyeset.files.masks.palette import STANDARD
-from eyeset.files.masks.raster import read_raster
+from eyeset.files.masks.encoding import Encoding, decide
+from eyeset.files.masks.palette import Palette
 
 CORRECTABLE = ("subject", "eye", "sensor", "session", "split")
 _CHOICES = {"eye": ("L", "R"), "split": SPLITS}
-_OTHERWISE = "Ingest such masks with their images, and give that dataset as --corrections."
 
 
-def mask_files(folder: Path, ids: Collection[str]) -> dict[str, Path]:
+def mask_files(folder: Path, ids: Collection[str]) -> dict[str, File]:
     """The files of a folder, by the id that each is named after."""
     if not folder.is_dir():
         raise EyesetError(f"{folder} is not a folder of masks.")
@@ -36,16 +33,23 @@ def mask_files(folder: Path, ids: Collection[str]) -> dict[str, Path]:
         raise EyesetError(f"Two corrected masks are named after one row: {some(twice)}.")
     if unknown := [path for name, path in files.items() if name not in ids]:
         raise EyesetError(f"A corrected mask is named after its row's id, unlike {some(unknown)}.")
-    return files
+    return {name: loose_file(path) for name, path in files.items()}
 
 
-def read_mask(path: Path) -> np.ndarray:
-    """A mask of the values 0 to 3, or of red, green and blue, however it was saved."""
-    with essential(file := loose_file(path)):
-        for by_index in (False, True):
-            with suppress(UnknownValuesError):
-                return to_labels(read_raster(file.read(), by_index), STANDARD)
-    raise EyesetError(f"{path} has neither the values 0 to 3 nor red, green and blue. {_OTHERWISE}")
+def mask_encoding(files: Collection[File], regions: Sequence[str], palette: str | None) -> Encoding:
+    """One reading for all the files, decided as ingest would, for a set that labels `regions`."""
+    stated = Palette.parse(palette).values
+    try:
+        return decide(list(files), None, stated)
+    except EyesetError as error:
+        if len(regions) == 1:  # so a mask of two values can mean only that region
+            return decide(list(files), regions[0], stated)
+        raise EyesetError(str(error).replace("--masks REGION=DIR or ", "")) from None
+
+
+def read_mask(file: File, encoding: Encoding) -> np.ndarray:
+    with essential(file):
+        return encoding.read(file)
 
 
 def table_changes(path: Path, dataset: Dataset) -> dict[str, dict[str, Any]]:

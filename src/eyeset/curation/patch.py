@@ -37,6 +37,9 @@ class Patch(Derive):
     masks: Annotated[Path | None, Input()] = Field(
         None, description="Folder of corrected masks, each named by its id."
     )
+    palette: str | None = Field(
+        None, description="What the masks' values or colours mean, such as 1=iris,2=pupil."
+    )
     metadata: Annotated[Path | None, Input()] = Field(
         None,
         description="Table with `id` and the columns to correct. Empty cells change nothing.",
@@ -54,6 +57,8 @@ class Patch(Derive):
     def build(self, folder: Path) -> Outcome:
         dataset = Dataset(self.dataset)
         files = given.mask_files(self.masks, set(dataset.column("id"))) if self.masks else {}
+        regions = dataset.manifest.counts["regions"]
+        encoding = given.mask_encoding(files.values(), regions, self.palette)
         corrected = Dataset(self.corrections) if self.corrections else dataset.take([])
         counterparts = given.counterparts(corrected, dataset)
         changes: Changes = defaultdict(dict)
@@ -71,7 +76,7 @@ class Patch(Derive):
         def work(position: int) -> Sample:
             sample, mask = dataset[position], None
             if sample.id in files:
-                mask = given.read_mask(files[sample.id])
+                mask = given.read_mask(files[sample.id], encoding)
             elif sample.id in counterparts:
                 mask = corrected[counterparts[sample.id]].mask
             return _patched(sample, mask, changes[sample.id], dataset).packed()
