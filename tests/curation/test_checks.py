@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pandas as pd
 import pytest
@@ -65,6 +66,18 @@ def test_iso_measures_against_worked_values(audit, eyes):
     assert off.measured_concentricity == pytest.approx(80)
     assert off.measured_margin == pytest.approx(100 * 9 / 27, abs=0.01)
     assert whole.measured_pupil_circularity < 10
+
+
+def test_a_pupil_may_be_oval_or_under_a_lid_but_not_square_or_bitten(audit, eyes):
+    no_pupil = np.minimum(EYE, IRIS)
+    masks = {
+        "oval": cv2.ellipse(no_pupil.copy(), (160, 120), (10, 20), 30, 0, 360, PUPIL, cv2.FILLED),
+        "under a lid": spot(EYE, 160, -880, 1000, NONE),
+        "square": cv2.rectangle(no_pupil.copy(), (145, 105), (175, 135), PUPIL, cv2.FILLED),
+        "bitten": spot(EYE, 172, 120, 8, IRIS),
+    }
+    result = audit([replace(painted(eyes[0], mask), id=name) for name, mask in masks.items()])
+    assert result.ids("pupil_circularity") == {"square", "bitten"}
 
 
 @pytest.mark.parametrize(
@@ -171,6 +184,12 @@ def test_odd_images_are_judged_without_a_crash(audit, eyes, pixels):
     assert result.checks["unreadable"]["status"] == "passed" and result.ids("blur") | result.ids(
         "exposure"
     )
+
+
+def test_identity_tells_eyes_apart_by_their_code(audit, eyes):
+    rows = [replace(eye, eye=None).noting(eye_code=f"0{1 + (eye.eye == 'R')}") for eye in eyes]
+    rows[9] = rows[9].noting(eye_code="02")
+    assert audit(rows).ids("identity") == {eyes[9].id}
 
 
 def test_identity_is_checked_where_no_sensor_is_recorded(audit, eyes):

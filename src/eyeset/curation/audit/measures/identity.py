@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from eyeset.curation.audit.findings import Evidence
 from eyeset.curation.audit.measure import Link, Measure, Survey
@@ -131,15 +132,24 @@ def _gallery(survey: Survey) -> tuple[list[_Row], Gallery]:
     rows, codes = [], []
     for side in survey.sides():
         table, families = side.dataset.table, side.families()
-        named, people = list(columns(table, "id", "subject", "eye", "sensor")), persons(table)
+        named, people = list(columns(table, "id", "subject", "sensor")), persons(table)
+        eyes = _eyes(table)
         for at in side.having("iris_code"):
-            name, subject, eye, sensor = named[at]
+            name, subject, sensor = named[at]
             person = people[at] or families[at]
-            rows.append(_Row(at, side is not survey, name, subject, eye, sensor, person))
+            rows.append(_Row(at, side is not survey, name, subject, eyes[at], sensor, person))
             codes.append(side.rows[at]["iris_code"])
     person_numbers = np.unique([row.person for row in rows], return_inverse=True)[1]
     packed, visible = zip(*codes, strict=True)
     return rows, Gallery(np.stack(packed), np.array(visible, np.float32), person_numbers)
+
+
+def _eyes(index: pa.Table) -> list[str | None]:
+    """MMU 2 tells a person's eyes apart by a code, without saying which is the left."""
+    if "eye_code" not in index.column_names:
+        return index["eye"].to_pylist()
+    coded = columns(index, "eye", "eye_code")
+    return [eye or (None if code is None else f"eye {code}") for eye, code in coded]
 
 
 def _own_eyes(

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 import cv2
 import numpy as np
 
+from eyeset.curation.anatomy.pieces import grown
 from eyeset.curation.audit.greys import histogram, quantile, relate_to_sensor
 from eyeset.curation.audit.measure import Measure, Survey
 from eyeset.curation.audit.view import FROM_CENTRE, View
@@ -16,6 +17,7 @@ _QUARTER = np.array(
     np.float32,
 )
 _LAPLACIAN = np.pad(_QUARTER, (0, 4), "reflect")
+_SHORTEST_EDGE = 16  # pixels
 _HALF_SHARP = 1_800_000
 _ANGLES, _HARMONICS = np.linspace(-np.pi, np.pi, 64, endpoint=False), 16
 _Y, _X = (axis.astype(np.float32) for axis in np.mgrid[tuple(map(slice, FROM_CENTRE.shape))])
@@ -29,6 +31,7 @@ class Iso(Measure):
         "iris_sclera_contrast": "100 (S - I) / (S + I - 2P), of median greys.",
         "iris_pupil_contrast": "100 w / (0.75 + w), where w = (I - P) / (20 + P).",
         "pupil_circularity": "100 less the power of harmonics 1 to 16 of the pupil's radii.",
+        "pupil_irregularity": "Per cent by which the pupil's edge on the iris misses an ellipse.",
         "grey_scale_use": "Entropy of the greys round the eye, in bits.",
         "iris_radius": "In pixels.",
         "concentricity": "100 (1 - distance between the centres / iris radius).",
@@ -52,7 +55,10 @@ class Iso(Measure):
             if view.iris:
                 taken |= _ring(view, view.close.placed(pupil), pupil.r / iris.r)
         if pupil and view.sample.mask is not None and "pupil" in view.sample.regions:
-            taken["pupil_circularity"] = _circularity(view.sample.mask, pupil)
+            around = np.pad(view.sample.mask[_box(pupil, 2)], 1)
+            if (drawn := outlines(around == PUPIL)) and len(drawn[0]) >= _SHORTEST_EDGE:
+                taken["pupil_circularity"] = _circularity(drawn[0].reshape(-1, 2))
+                taken["pupil_irregularity"] = _irregularity(drawn[0].reshape(-1, 2), around == IRIS)
         return taken
 
     def compare(self, survey: Survey) -> None:
@@ -101,16 +107,28 @@ def _sharpness(greys: np.ndarray, iris: Circle | None) -> float | None:
     return 100 * power**2 / (power**2 + _HALF_SHARP**2)
 
 
-def _circularity(mask: np.ndarray, pupil: Circle) -> float | None:
+def _circularity(outline: np.ndarray) -> float:
     """Radii are in per cent of their mean, so that the size of the image does not count."""
-    drawn = outlines(mask[_box(pupil, 2)] == PUPIL)
-    if not drawn or len(drawn[0]) < 16:
-        return None
-    points = drawn[0].reshape(-1, 2) @ (1, 1j)
+    points = outline @ (1, 1j)
     points -= points.mean()
     radii = np.interp(_ANGLES, np.angle(points), np.abs(points), period=2 * np.pi)
     harmonics = np.fft.rfft(100 * radii / radii.mean(), norm="forward")[1 : _HARMONICS + 1]
     return max(100 - float((np.abs(harmonics) ** 2).sum()), 0)
+
+
+def _irregularity(outline: np.ndarray, iris: np.ndarray) -> float | None:
+    """A sound pupil is oval when seen from the side, and a lid or the frame may cut it."""
+    edge = outline[grown(iris, 1)[outline[:, 1], outline[:, 0]]]
+    if len(edge) < _SHORTEST_EDGE:
+        return None
+    centre, (width, height), angle = cv2.fitEllipseDirect(edge)
+    if not min(width, height) > 1:
+        return None
+    turned = (edge - centre) @ (1, 1j) * np.exp(-1j * np.radians(angle))
+    depth = 2 * np.hypot(turned.real / width, turned.imag / height)
+    misses = np.abs(turned) * (1 - 1 / np.maximum(depth, 0.1))
+    beyond_pixels = max(np.mean(misses**2) - 0.1, 0)  # the grid alone roughens an edge so much
+    return 100 * float(np.sqrt(beyond_pixels)) / cv2.minEnclosingCircle(edge)[1]
 
 
 def _box(circle: Circle, radii: float) -> tuple[slice, slice]:
