@@ -40,3 +40,42 @@ def test_any_frame_holds_an_eye(size):
     sample = Render(width=size[0], height=size[1], spectrum="colour").make(1)
     assert sample.image.shape == (size[1], size[0], 3)
     assert set(np.unique(sample.mask)) == {0, 1, 2, 3}
+
+
+@pytest.fixture(scope="module")
+def wide():
+    eyes = Render(conditions="wide", count=160, captures=2, width=128, height=96)
+    return [eyes.make(number) for number in range(160)]
+
+
+def test_wide_masks_are_exactly_the_ellipses_that_the_row_states(wide):
+    y, x = np.mgrid[:96, :128]
+    for sample in (sample for sample in wide if sample.geometry.iris):
+        for circle, label in ((sample.geometry.iris, 2), (sample.geometry.pupil, 3)):
+            turned = (x - circle.x + 1j * (y - circle.y)) / np.exp(1j * sample.extra["iris_slant"])
+            beyond = np.hypot(turned.real / sample.extra["iris_aspect"], turned.imag) - circle.r
+            clear = (sample.mask > 0) & (np.abs(beyond) > 0.01)
+            assert np.array_equal((sample.mask >= label)[clear], (beyond < 0)[clear])
+
+
+def test_wide_conditions_are_wide(wide):
+    seen = [sample for sample in wide if sample.geometry.iris]
+    radii = [sample.geometry.iris.r / 96 for sample in seen]
+    assert min(radii) < 0.08 and max(radii) > 0.42
+    assert min(sample.extra["iris_aspect"] for sample in seen) < 0.75
+    assert {sample.extra["gaze"] for sample in wide} == set("slrud")
+    assert {sample.extra["glasses"] for sample in wide} == {True, False}
+    assert {sample.image.ndim for sample in wide} == {2, 3}
+    assert 2 < len(wide) - len(seen) < 30, "some eyes are shut or out of the frame"
+    assert all((sample.mask >= 2).any() == (sample in seen) for sample in wide)
+
+
+def test_glasses_change_the_image_and_not_the_mask():
+    without, worn = (Render(glasses=share, width=160, height=120).make(0) for share in (0, 1))
+    assert np.array_equal(without.mask, worn.mask) and worn.extra["glasses"]
+    assert np.abs(without.image.astype(int) - worn.image).mean() > 3
+
+
+def test_an_unknown_sensor_is_named(cli, tmp_path):
+    result = cli("render", "--sensors", "phone-aa", "--out", tmp_path)
+    assert result.status == 2 and "Did you mean `phone-a`" in result.err

@@ -8,7 +8,7 @@ from eyeset.generators.masks import Masks
 from eyeset.generators.pix2pix.fit import FitPix2Pix
 from eyeset.generators.pix2pix.synthesize import Synthesize
 from eyeset.steps import frames
-from eyeset.training.descent import segmentation_loss
+from eyeset.training.loss import segmentation_loss
 from eyeset.training.train import Train
 from tests.building import contents, dataset_of
 

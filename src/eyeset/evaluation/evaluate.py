@@ -1,10 +1,8 @@
 """The `evaluate` step."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import cv2
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,15 +10,12 @@ from pydantic import Field
 
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.manifest import Manifest, write_json
-from eyeset.datasets.people import NOT_DISJOINT, People
 from eyeset.datasets.results import write_csv
-from eyeset.errors import EyesetError, GateError, some
-from eyeset.evaluation.caveats import caveats
-from eyeset.evaluation.overlap import CLASSES, FRAME_MEASURES, Scores, confusion, scores
-from eyeset.evaluation.tabulation import BIN_COLUMNS, by_dilation, in_words, over_frames
-from eyeset.eye.regions import in_order
-from eyeset.steps.frames import small_image
-from eyeset.steps.parallel import parallel_map
+from eyeset.evaluation.breakdown import groups_by
+from eyeset.evaluation.overlap import CLASSES, FRAME_MEASURES, scores
+from eyeset.evaluation.scoring import is_disjoint, notes_on, scorable, scored
+from eyeset.evaluation.tabulation import BIN_COLUMNS, by_dilation, by_group, in_words, over_frames
+from eyeset.networks.design import ModelOrShipped
 from eyeset.steps.step import DatasetPath, Input, Outcome, Step
 
 
@@ -35,25 +30,31 @@ class Evaluate(Step):
     makes = "report"
 
     dataset: DatasetPath
-    model: Annotated[Path, Input("model")] = Field(description="From `eyeset train`.")
+    model: Annotated[ModelOrShipped, Input("model")] = Field(
+        description="From `eyeset train`, or `shipped`."
+    )
     split: Literal["test", "val", "all"] = Field("test", description="The rows to score.")
-    bins: int = Field(5, ge=1, le=100, description="Equal-width bins of dilation.")
+    by: tuple[str, ...] = Field((), description="A column to break the results down by.")
+    bins: int = Field(5, ge=1, le=100, description="Equal-width bins of a numeric column.")
 
     def build(self, folder: Path) -> Outcome:
         model = Manifest.read(self.model, "model")
-        rows = self._rows(model)
+        splits = () if self.split == "all" else (self.split,)
+        rows = Dataset(self.dataset).holding(self.use, "eyes").labelled(self.use, *splits)
+        rows = scorable(rows, str(self.model), model.fitted_on, model.details["regions"])
+        groups = {column: groups_by(rows, column, self.bins) for column in self.by}
+
+        from eyeset.networks.segmenter import Segmenter
+
         counts, frames = np.zeros((4, 4), np.int64), []
-        for frame_counts, frame_scores in self._compare(rows, model):
+        for frame_counts, frame_scores in scored(Segmenter.load(self.model), rows):
             counts += frame_counts
             frames.append(frame_scores)
 
-        disjoint = None not in rows.column("subject") and not model.fitted_on.frames
-        notes = caveats(rows) + [f"The split is {NOT_DISJOINT}."] * (not disjoint)
+        notes = notes_on(rows, model.fitted_on)
         notes.append(
-            f"The model had {model.recipe['steps']:,} steps on {model.counts['rows']:,} rows."
+            f"The model had {model.details['steps']:,} steps on {model.counts['rows']:,} rows."
         )
-        if "model" in rows.column("label_source"):
-            notes.append("Some reference masks are a model's, not ground truth.")
         pooled = scores(counts, model.details["regions"])
         result: dict[str, Any] = {
             "frames": len(rows),
@@ -61,7 +62,8 @@ class Evaluate(Step):
             "deviation": over_frames(frames, np.std),
             "pooled": {name: round(pooled[name], 4) for name in FRAME_MEASURES},
             "by_dilation": by_dilation(frames, rows.column("dilation"), self.bins),
-            "subject_disjoint": disjoint,
+            "by": {column: by_group(frames, members) for column, members in groups.items()},
+            "subject_disjoint": is_disjoint(rows, model.fitted_on),
             "notes": notes,
         }
         headline = {name: result[name] for name in ("frames", "iou", *FRAME_MEASURES)}
@@ -72,42 +74,3 @@ class Evaluate(Step):
         columns = {name: pa.array(values, pa.float64()) for name, values in ious.items()}
         pq.write_table(pa.table({"id": rows.table["id"], **columns}), folder / "frames.parquet")
         return Outcome(in_words(result), result)
-
-    def _rows(self, model: Manifest) -> Dataset:
-        splits = () if self.split == "all" else (self.split,)
-        rows = Dataset(self.dataset).holding(self.use, "eyes").labelled(self.use, *splits)
-        if seen := People.of(rows.table).shared_with(model.fitted_on):
-            raise GateError(
-                f"{self.model}, or a generator behind its data, was fitted on {some(seen)}, "
-                f"so it cannot be scored on them in {self.dataset}."
-            )
-        known = {*model.details["regions"]}
-        rows = rows.take(np.flatnonzero([bool(known & {*row}) for row in rows.column("regions")]))
-        if not rows:
-            raise EyesetError(
-                f"{self.model} knows the {', '.join(in_order(known))}, "
-                f"and {self.dataset} labels none of them."
-            )
-        return rows
-
-    def _compare(self, rows: Dataset, model: Manifest) -> Iterator[tuple[np.ndarray, Scores]]:
-        import torch
-
-        from eyeset.networks.tensors import WEIGHTS, batch_of, load_weights
-        from eyeset.networks.unet import UNet
-
-        frame, channels, known = (model.details[key] for key in ("frame", "channels", "regions"))
-        network = UNet(channels, model.recipe["width"], known).eval()
-        load_weights(network, model.verified(self.model, WEIGHTS))
-
-        def work(position: int) -> tuple[np.ndarray, Scores]:
-            sample = rows[position]
-            assert sample.mask is not None
-            with torch.inference_mode():
-                logits = network(batch_of([small_image(sample, frame, channels)]))[0]
-            full = cv2.resize(logits.permute(1, 2, 0).contiguous().numpy(), sample.size)
-            regions = in_order({*sample.regions} & {*known})
-            counts = confusion(sample.mask, full.argmax(axis=2).astype(np.uint8), regions)
-            return counts, scores(counts, regions)
-
-        yield from parallel_map(work, range(len(rows)), self.use)

@@ -44,6 +44,14 @@ def by_dilation(
     return table
 
 
+def by_group(frames: list[Scores], groups: dict[str, np.ndarray]) -> dict[str, Any]:
+    """Each group's number of frames and mean IoUs."""
+    return {
+        name: {"frames": len(rows), **over_frames([frames[row] for row in rows], np.mean)["iou"]}
+        for name, rows in groups.items()
+    }
+
+
 def in_words(result: dict[str, Any]) -> str:
     def cell(value: float | None) -> str:
         return f"{'-' if value is None else f'{value:.3f}':>11}"
@@ -61,4 +69,7 @@ def in_words(result: dict[str, Any]) -> str:
     if bins:
         spans = (f"{row['low']:.2f}-{row['high']:.2f}: {row['iris_iou']:.3f}" for row in bins)
         lines.append(f"Iris IoU by dilation  {'  '.join(spans)}")
+    for column, groups in result["by"].items():
+        ious = (f"{name}: {cell(group.get('iris')).strip()}" for name, group in groups.items())
+        lines.append(f"Iris IoU by {column}  {'  '.join(ious)}")
     return "\n".join([*lines, " ".join(result["notes"])])

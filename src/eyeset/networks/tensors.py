@@ -27,11 +27,11 @@ def seeded(seed: int) -> Iterator[None]:
 
 def channels_last(network: torch.nn.Module) -> None:
     """The layout in which a CPU convolves fastest."""
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
 
 
 def save_weights(network: torch.nn.Module, folder: Path) -> None:
-    tensors = {name: tensor.contiguous() for name, tensor in network.state_dict().items()}
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
     (folder / WEIGHTS).write_bytes(save(tensors))
 
 

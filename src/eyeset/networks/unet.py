@@ -1,52 +1,72 @@
-"""A small U-Net that segments eyes."""
+"""A small U-Net, shaped for the CPU: most of its weights are where the pixels are few."""
 
-from collections.abc import Collection
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import interpolate
+from torch.nn.functional import avg_pool2d, interpolate
 
-from eyeset.eye.regions import REGIONS
-
-STRIDE = 32  # an input's sides are multiples of this
+_WIDTHS = (1, 2, 4, 6, 8)
+_RESIDUALS = (0, 1, 1, 2, 1)
 
 
 class UNet(nn.Module):
-    """Images of any brightness to logits for the four labels.
+    """Standardised images to logits."""
 
-    It never predicts a region outside `regions`, since it was shown none.
-    """
-
-    def __init__(self, channels: int, width: int, regions: Collection[str]) -> None:
+    def __init__(self, channels: int, width: int, classes: int) -> None:
         super().__init__()
-        widths = [width * factor for factor in (1, 2, 3, 4, 4)]
+        widths = [width * factor for factor in _WIDTHS]
         # Every level starts with a stride, so none pays for convolutions at full size.
         self.down = nn.ModuleList(
-            nn.Sequential(_convolution(before, after, stride=2), _convolution(after, after))
-            for before, after in pairwise([channels, *widths])
+            nn.Sequential(
+                _convolution(before, after, side=4, stride=2),
+                *(_Residual(after) for _ in range(residuals)),
+            )
+            for (before, after), residuals in zip(
+                pairwise([channels + 1, *widths]), _RESIDUALS, strict=True
+            )
         )
-        self.up = nn.ModuleList(
-            _convolution(deep + skip, skip) for deep, skip in pairwise(reversed(widths))
-        )
-        self.head = nn.Conv2d(width, 1 + len(REGIONS), 1)
-        unseen = [0.0, *(0.0 if region in regions else -1e4 for region in REGIONS)]
-        self.unseen = torch.tensor(unseen).view(1, -1, 1, 1)
+        rising = list(pairwise(reversed(widths)))
+        self.narrow = nn.ModuleList(nn.Conv2d(deep, skip, 1, bias=False) for deep, skip in rising)
+        self.up = nn.ModuleList(_convolution(skip, skip) for _, skip in rising)
+        self.head = nn.Conv2d(width, classes, 1)
 
     def forward(self, images: Tensor) -> Tensor:
-        # In logs, a dark frame looks like a bright one, and a glint does not swamp the rest.
-        logs = (images.clamp(min=0) + 8).log()
-        logs = logs - logs.mean((2, 3), keepdim=True)
-        features, skips = logs / (logs.square().mean((1, 2, 3), keepdim=True).sqrt() + 0.02), []
+        features, skips = torch.cat([images, _local_contrast(images)], 1), []
+        features = features.contiguous(memory_format=torch.channels_last)
         for layer in self.down:
             features = layer(features)
             skips.append(features)
-        for layer, skip in zip(self.up, skips[-2::-1], strict=True):
-            features = layer(torch.cat([interpolate(features, scale_factor=2), skip], 1))
-        return interpolate(self.head(features) + self.unseen, scale_factor=2, mode="bilinear")
+        for narrow, layer, skip in zip(self.narrow, self.up, skips[-2::-1], strict=True):
+            features = layer(_enlarged(narrow(features), 2) + skip)
+        return _enlarged(self.head(features).contiguous(), 2)
 
 
-def _convolution(before: int, after: int, stride: int = 1) -> nn.Module:
+class _Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.body = _convolution(width, width)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features + self.body(features)
+
+
+def _convolution(before: int, after: int, side: int = 3, stride: int = 1) -> nn.Module:
     return nn.Sequential(
-        nn.Conv2d(before, after, 3, stride, 1, bias=False), nn.BatchNorm2d(after), nn.ReLU(True)
+        nn.Conv2d(before, after, side, stride, 1, bias=False), nn.BatchNorm2d(after), nn.ReLU(True)
     )
+
+
+def _local_contrast(images: Tensor) -> Tensor:
+    """Grey, scaled to its neighbourhood: an eye in shadow shows as plainly as a lit one."""
+
+    def nearby(plane: Tensor) -> Tensor:
+        return _enlarged(avg_pool2d(avg_pool2d(plane, 8), 3, 1, 1, count_include_pad=False), 8)
+
+    grey = sum(images.unbind(1), torch.tensor(0))[:, None] / images.shape[1]
+    detail = grey - nearby(grey)
+    return (detail / (2 * nearby(detail.abs()) + 0.03)).clamp(-3, 3)
+
+
+def _enlarged(features: Tensor, factor: int) -> Tensor:
+    return interpolate(features, scale_factor=factor, mode="bilinear")

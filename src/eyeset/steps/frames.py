@@ -8,11 +8,10 @@ from eyeset.datasets.dataset import Dataset
 from eyeset.eye.picture import grey, resize, resize_labels, rgb
 from eyeset.eye.regions import possible_labels
 from eyeset.eye.sample import Sample
-from eyeset.steps.parallel import parallel_map
 
 Frame = tuple[np.ndarray, np.ndarray]  # an image, and each pixel's possible labels
 
-_CACHE_BYTES = 1 << 30
+_CACHE_BYTES = 3 << 30
 
 
 def usual(dataset: Dataset, *columns: str) -> tuple[int, ...]:
@@ -21,23 +20,36 @@ def usual(dataset: Dataset, *columns: str) -> tuple[int, ...]:
     return tuple(values[:, counts.argmax()].tolist())
 
 
-def small_image(sample: Sample, size: tuple[int, int], channels: int) -> np.ndarray:
-    return (rgb if channels == 3 else grey)(resize(sample.image, size))
+def small_image(sample: Sample, size: tuple[int, int], channels: int | None) -> np.ndarray:
+    small = resize(sample.image, size)
+    return (rgb if channels == 3 else grey)(small) if channels else small
 
 
 class Frames:
-    """A labelled dataset at one size. As many frames as fit in 1 GB are decoded only once."""
+    """A labelled dataset, at one size or with its longer sides at most `size`.
 
-    def __init__(self, dataset: Dataset, size: tuple[int, int], channels: int) -> None:
+    Frames are decoded once and kept, up to 3 GB of them. With no `channels`, each keeps its own.
+    """
+
+    def __init__(self, dataset: Dataset, size: tuple[int, int] | int, channels: int | None) -> None:
         self._dataset, self._size, self._channels = dataset, size, channels
-        room = _CACHE_BYTES // (size[0] * size[1] * (channels + 1))
-        self._cached = list(parallel_map(self._read, range(min(room, len(dataset))), "reading"))
+        self._cached: dict[int, Frame] = {}
+        self._room = _CACHE_BYTES
 
     def __len__(self) -> int:
         return len(self._dataset)
 
     def __getitem__(self, position: int) -> Frame:
-        return self._cached[position] if position < len(self._cached) else self._read(position)
+        if position in self._cached:
+            return self._cached[position]
+        frame = self._read(position)
+        if self._room > 0:
+            self._cached[position] = frame
+            self._room -= frame[0].nbytes + frame[1].nbytes
+        return frame
+
+    def __iter__(self) -> Iterator[Frame]:
+        return map(self.__getitem__, range(len(self)))
 
     def shuffled(self, rng: np.random.Generator) -> Iterator[Frame]:
         """Epoch after epoch, without end."""
@@ -47,5 +59,11 @@ class Frames:
     def _read(self, position: int) -> Frame:
         sample = self._dataset[position]
         assert sample.mask is not None
-        possible = possible_labels(resize_labels(sample.mask, self._size), sample.regions)
-        return small_image(sample, self._size, self._channels), possible
+        size = _within(sample.size, self._size) if isinstance(self._size, int) else self._size
+        possible = possible_labels(resize_labels(sample.mask, size), sample.regions)
+        return small_image(sample, size, self._channels), possible
+
+
+def _within(size: tuple[int, int], longest: int) -> tuple[int, int]:
+    scale = min(longest / max(size), 1)
+    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)

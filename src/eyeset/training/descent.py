@@ -1,4 +1,4 @@
-"""The loss and the training loop."""
+"""The training loop."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -7,62 +7,75 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from eyeset.errors import EyesetError
+from eyeset.networks.architectures import Network
+from eyeset.networks.device import best_device, mixed_precision
+from eyeset.networks.muon import Muon
 from eyeset.networks.tensors import batch_of, channels_last
-from eyeset.networks.unet import UNet
 from eyeset.steps.frames import Frame
 from eyeset.steps.parallel import progress
+from eyeset.training.loss import segmentation_loss
+from eyeset.training.schedule import Schedule
 
-_CURVE_POINTS = 20
-_BITS = torch.tensor([1, 2, 4, 8], dtype=torch.uint8).view(1, 4, 1, 1)
-
-
-def segmentation_loss(logits: Tensor, possible: Tensor) -> Tensor:
-    """Cross-entropy and Dice, neither of which blames a label that the mask leaves possible.
-
-    `possible` is N x H x W, with a bit for each label.
-    """
-    chances = logits.contiguous().softmax(1)
-    allowed = chances * (possible[:, None] & _BITS).bool()
-    right = allowed.sum(1, keepdim=True) + 1e-7
-    # Where several labels are possible, the network's own shares among them are the target.
-    target = (allowed / right).detach()[:, 1:]
-    overlap, area = (chances[:, 1:] * target).sum((2, 3)), (chances[:, 1:] + target).sum((2, 3))
-    return 1 - ((2 * overlap + 1) / (area + 1)).mean() - right.log().mean()
+_WEIGHT_DECAY = 0.05
 
 
 def descend(
-    network: UNet,
+    network: Network,
     frames: Iterator[Frame],
     held_out: Sequence[Frame],
-    steps: int,
+    schedule: Schedule,
     batch: int,
     learning_rate: float,
 ) -> list[dict[str, float]]:
-    """Train `network`. Returns its learning curve; `held_out` has no other effect."""
+    """Train `network`. Returns its learning curve. `held_out` is what the schedule watches."""
+    device = best_device()
 
     def loss_on(some: Sequence[Frame]) -> Tensor:
         images, possible = zip(*some, strict=True)
-        return segmentation_loss(network(batch_of(images)), torch.from_numpy(np.stack(possible)))
+        with mixed_precision(device):
+            logits = network(batch_of(images).to(device))
+        return segmentation_loss(logits, torch.from_numpy(np.stack(possible)).to(device))
 
-    channels_last(network)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+    @torch.no_grad()
+    def held_out_loss() -> float:
+        network.eval()
+        parts = [held_out[at : at + batch] for at in range(0, len(held_out), batch)]
+        total = sum(len(part) * loss_on(part).item() for part in parts)
+        network.train()
+        return total / len(held_out)
+
+    channels_last(network.to(device).train())
+    optimisers = _optimisers(network)
     curve, losses = [], []
-    for step in progress(range(1, steps + 1), "train"):
-        warming, cooling = min(1, 10 * step / steps), min(1, 1.5 * (1 - (step - 1) / steps))
-        optimiser.param_groups[0]["lr"] = learning_rate * warming * cooling
+    for step in progress(range(1, schedule.end + 1), "train"):
         loss = loss_on(list(islice(frames, batch)))
+        if not loss.isfinite():
+            raise EyesetError(f"Training diverged. Lower `learning_rate` from {learning_rate}.")
         loss.backward()
-        optimiser.step()
-        optimiser.zero_grad()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = learning_rate * schedule.rate(step)
+            optimiser.step()
+            optimiser.zero_grad()
         losses.append(loss.item())
-        if step == steps or step % -(-steps // _CURVE_POINTS) == 0:
-            curve.append({"step": step, "loss": round(float(np.mean(losses)), 4)})
-            losses = []
+        if schedule.checks_at(step):
+            point = {"step": step, "loss": round(float(np.mean(losses)), 4)}
             if held_out:
-                with torch.no_grad():
-                    network.eval()
-                    parts = [held_out[at : at + batch] for at in range(0, len(held_out), batch)]
-                    total = sum(len(part) * loss_on(part).item() for part in parts)
-                    curve[-1]["val_loss"] = round(total / len(held_out), 4)
-                    network.train()
+                point["val_loss"] = round(held_out_loss(), 4)
+            curve.append(point)
+            schedule.observe(step, point.get("val_loss", point["loss"]))
+            losses = []
+        if step == schedule.end:
+            break
     return curve
+
+
+def _optimisers(network: Network) -> list[torch.optim.Optimizer]:
+    """Muon for the hidden convolutions, and AdamW for the first, the last and the norms."""
+    weights = list(network.parameters())
+    hidden = [weight.ndim == 4 and min(weight.shape[:2]) > 4 for weight in weights]
+    chosen, rest = (
+        [weight for weight, kind in zip(weights, hidden, strict=True) if kind == wanted]
+        for wanted in (True, False)
+    )
+    return [Muon(chosen, _WEIGHT_DECAY), torch.optim.AdamW(rest, weight_decay=0, fused=True)]
