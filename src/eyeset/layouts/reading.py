@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial, reduce
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from eyeset.datasets.schema import CIRCLE_COLUMNS, INDEX, geometry_of
@@ -141,8 +142,9 @@ def _lined_up(mask: np.ndarray, photo: Photo, name: str) -> np.ndarray:
 
 
 def _contrast(mask: np.ndarray, photo: Photo) -> float:
-    """How much of the photograph's variance the mask's regions explain."""
-    greys = grey(photo.preview).astype(np.float64)
+    """How much of the photograph's detail the mask's regions explain. Shading is no evidence."""
+    greys = grey(photo.preview).astype(np.float32)
+    greys -= cv2.GaussianBlur(greys, (0, 0), max(greys.shape) / 40)
     labels = resize_labels(mask, (greys.shape[1], greys.shape[0])).ravel()
     sums = np.bincount(labels, (greys - greys.mean()).ravel())
     return float((sums**2 / np.maximum(np.bincount(labels), 1)).sum())

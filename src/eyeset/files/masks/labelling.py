@@ -31,6 +31,8 @@ def meaning(value: Value, palette: Values, exactly: bool = False) -> Value | Non
 
 def to_labels(raster: Raster, palette: Values) -> np.ndarray:
     """The whole label map."""
+    if raster.lossy and raster.pixels.any() and raster.holds_labels:
+        raise UnusableError("holds small label values, which JPEG does not keep: save it as PNG")
     labels = np.full(raster.shape, palette[BLACK], np.uint8)
     exact = _exact(raster, palette)
     labels[raster.box] = _unblended(raster, palette) if exact is None else exact
@@ -52,9 +54,7 @@ def _exact(raster: Raster, palette: Values) -> np.ndarray | None:
 
 
 def _unblended(raster: Raster, palette: Values) -> np.ndarray:
-    if (holds_labels := raster.holds_labels) and raster.lossy:
-        raise UnusableError("holds small label values, which JPEG does not keep: save it as PNG")
-    if holds_labels or not all(meaning(value, palette) for value in flat_values(raster)):
+    if raster.holds_labels or not all(meaning(value, palette) for value in flat_values(raster)):
         raise UnknownValuesError
     values = _shades(palette)
     pixels = raster.pixels if raster.pixels.ndim == 3 else np.dstack([raster.pixels] * 3)

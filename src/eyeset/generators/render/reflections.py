@@ -31,8 +31,8 @@ def reflections(shot: Shot, corner: complex, shape: tuple[int, ...]) -> np.ndarr
         v = lower + (upper - lower) * rng.choice([0.02, 0.02, 0.98, rng.random()], len(u))
         for at in pose.to_image(u, v) - corner:
             spot(lamps, at, radius * log_uniform(rng, 0.01, 0.06), int(rng.integers(60, 256)))
-    light: np.ndarray = lamps * np.float32(shot.between(1.3, 0.4, 2.5) / 255)
-    light = cv2.GaussianBlur(light, (0, 0), max(0.012 * radius, 0.3))
+    sharp = lamps * np.float32(shot.between(1.3, 0.4, 2.5) / 255)
+    light: np.ndarray = cv2.GaussianBlur(sharp, (0, 0), max(0.012 * radius, 0.3))
     if shot.happens(0.15):  # a flash blooms
         at = centre + cmath.rect(radius * rng.uniform(0, 1.4), rng.uniform(0, math.tau))
         y, x = np.ogrid[: shape[0], : shape[1]]
