@@ -54,8 +54,12 @@ def _span(middle: float, size: int, step: int) -> slice:
 
 @cache
 def _taper(length: int) -> np.ndarray:
-    """A window that leaves the power of white noise as it is."""
-    window = np.hanning(length + 2)[1:-1]
+    """Hann's window, flat in the middle where a small frame would narrow it to the pupil alone.
+
+    It leaves the power of white noise as it is.
+    """
+    from_edge = 1 - np.abs(np.linspace(-1, 1, length + 2)[1:-1])
+    window = np.sin(np.pi / 2 * np.minimum(from_edge * (_SIDE / length) ** 2, 1)) ** 2
     return (window / np.linalg.norm(window)).astype(np.float32)
 
 
