@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
+from eyeset.curation.audit.measure import Survey
 from eyeset.curation.audit.measures.copies import Copies
 from eyeset.curation.audit.measures.identity import Identity
 from eyeset.curation.audit.survey import survey
@@ -42,11 +43,15 @@ class Split(Splitting, Derive):
     earlier: Annotated[Path | None, Input("dataset")] = Field(
         None, description="An earlier version, whose people and images stay in their splits."
     )
+    locate: bool = Field(
+        True, description="Let the shipped model locate irises to match in rows that have no mask."
+    )
 
     def build(self, folder: Path) -> Outcome:
         dataset = Dataset(self.dataset)
         groups = self._groups(dataset)
-        units = _units(dataset, groups, _column(dataset, self.group))
+        found = survey(dataset, [Copies(), Identity()], locate=self.locate)
+        units = _units(found, groups, _column(dataset, self.group))
         strata = _strata(_column(dataset, self.stratify), units)
         bound = _bound(dataset, Dataset(self.earlier) if self.earlier else None, units)
         if len(units) == 1 and not bound and len(dataset) > 1 and 0 < self.test + self.val < 1:
@@ -66,7 +71,8 @@ class Split(Splitting, Derive):
             folder, index, [], dataset.content, dataset.manifest.details["columns"]
         )
         moved = sum(old not in (None, splits[r]) for r, old in enumerate(dataset.column("split")))
-        return replace(outcome, text=f"{outcome.text} Rows that changed split: {moved:,}.")
+        text = f"{outcome.text} Rows that changed split: {moved:,}. {found.model_note()}"
+        return replace(outcome, text=text.rstrip())
 
     def _groups(self, dataset: Dataset) -> list[str | None]:
         """Where the user says who belongs together, that replaces the guess from look-alikes."""
@@ -121,9 +127,9 @@ def _column(dataset: Dataset, name: str | None) -> list[Any]:
     return [str(value) if is_list else value for value in dataset.column(name)]
 
 
-def _units(dataset: Dataset, groups: list[str | None], keys: list[Any]) -> dict[str, Unit]:
+def _units(found: Survey, groups: list[str | None], keys: list[Any]) -> dict[str, Unit]:
     """The sets of rows that no split may part, each under a name that new rows seldom change."""
-    found = survey(dataset, [Copies(), Identity()])
+    dataset = found.dataset
     named = zip(persons(dataset.table), dataset.column("subject"), groups, strict=True)
     people = [group if subject is None else person for person, subject, group in named]
     families = found.families()

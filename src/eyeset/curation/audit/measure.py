@@ -12,6 +12,7 @@ from eyeset.curation.audit.findings import Evidence
 from eyeset.curation.audit.view import View
 from eyeset.datasets.dataset import Content, Dataset
 from eyeset.datasets.people import columns
+from eyeset.errors import counted
 
 PREFIX = "measured_"  # keeps a measure apart from a user's column of the same name
 
@@ -32,6 +33,7 @@ class Survey:
     dataset: Dataset
     rows: list[dict[str, Any]]  # each row's columns, and what a measure keeps for `compare`
     unreadable: dict[int, str]
+    modelled: set[int]  # rows with no mask, in which the shipped model looked for the eye
     against: "Survey | None" = None
     links: list[Link] = field(default_factory=list)
     # By column and row. The row is None for evidence about the whole dataset.
@@ -43,6 +45,12 @@ class Survey:
 
     def sides(self) -> list["Survey"]:
         return [self, self.against] if self.against else [self]
+
+    def model_note(self) -> str:
+        """What rests on the shipped model, in a sentence; or nothing."""
+        rows = sum(len(side.modelled) for side in self.sides())
+        note = f"The shipped model located the eye in {counted(rows, 'row')} without a mask."
+        return note if rows else ""
 
     def families(self) -> list[str]:
         """For each row, the id of the row that it descends from by `parent`, or else its own."""

@@ -36,6 +36,7 @@ def page(checks: Sequence[Check], survey: Survey, measures: pa.Table, images: bo
         passed=verdict.passed(checks),
         headline=verdict.headline(checks, len(survey.dataset)),
         summary=summarise(manifest.counts),
+        model_notes=verdict.model_notes(survey),
         manifest=manifest,
         against=survey.against and survey.against.dataset.manifest,
         pictured=thumbnails.used > 0,

@@ -42,6 +42,9 @@ class Audit(Step):
     waivers: Annotated[Path | None, Input()] = Field(
         None, description="CSV file of accepted findings: id, check, reason."
     )
+    locate: bool = Field(
+        True, description="Let the shipped model locate the eye in rows that have no mask."
+    )
     images: bool = Field(True, description="Show thumbnails of the findings in report.html.")
 
     def build(self, folder: Path) -> Outcome:
@@ -52,13 +55,14 @@ class Audit(Step):
         if self.against:
             other = Dataset(self.against).holding("--against", dataset.content)
 
-        found = survey(dataset, all_measures(), other)
+        found = survey(dataset, all_measures(), other, self.locate)
         measures = measured(found)
         checks = [*suite_checks, *gates(found), *judge(rules, found, measures)]
         checks = verdict.gravest_first(waive(checks, waivers))
 
         outcome = {"dataset": dataset.manifest.digest, "passed": verdict.passed(checks)}
-        facts = {**outcome, "rows": len(dataset), **verdict.as_facts(checks)}
+        sizes = {"rows": len(dataset), "rows_located_by_model": len(found.modelled)}
+        facts = {**outcome, **sizes, **verdict.as_facts(checks)}
         records = verdict.records(checks)
         table = pa.Table.from_pylist(records, verdict.FINDINGS)
         write_json(folder / "verdict.json", outcome)
@@ -66,4 +70,5 @@ class Audit(Step):
         pq.write_table(table, folder / "findings.parquet", compression="zstd")
         pq.write_table(measures, folder / "measures.parquet", compression="zstd")
         (folder / "report.html").write_text(page(checks, found, measures, self.images), "utf-8")
-        return Outcome(verdict.in_words(checks, len(dataset)), facts, passed=facts["passed"])
+        text = "\n".join([verdict.in_words(checks, len(dataset)), *verdict.model_notes(found)])
+        return Outcome(text, facts, passed=facts["passed"])

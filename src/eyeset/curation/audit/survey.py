@@ -12,9 +12,15 @@ from eyeset.errors import EyesetError
 from eyeset.steps.parallel import parallel_map
 
 
-def survey(dataset: Dataset, measures: Sequence[Measure], against: Dataset | None = None) -> Survey:
-    found = _read(dataset, measures)
-    found.against = None if against is None else _read(against, measures)
+def survey(
+    dataset: Dataset,
+    measures: Sequence[Measure],
+    against: Dataset | None = None,
+    locate: bool = False,
+) -> Survey:
+    """With `locate`, the shipped segmenter says where the eye is in rows that have no mask."""
+    found = _read(dataset, measures, locate)
+    found.against = None if against is None else _read(against, measures, locate)
     for measure in measures:
         fits = dataset.content in measure.contents
         excuse = f"it needs {measure.needs}" if fits else f"it does not apply to {dataset.content}"
@@ -33,21 +39,24 @@ def measured(found: Survey) -> pa.Table:
     return pa.table({"id": found.dataset.table["id"], **columns})
 
 
-def _read(dataset: Dataset, measures: Sequence[Measure]) -> Survey:
+def _read(dataset: Dataset, measures: Sequence[Measure], locate: bool) -> Survey:
     fitting = [measure for measure in measures if dataset.content in measure.contents]
-    ids = set(dataset.column("id"))
-    unreadable: dict[int, str] = {}
+    ids, found = set(dataset.column("id")), Survey(dataset, [], {}, set())
 
     def take(position: int) -> dict[str, Any]:
         try:
-            view = View.of(dataset[position])
+            sample = dataset[position]
+            takers = [m for m in fitting if m.takes_children or sample.parent not in ids]
+            view = View.of(sample, locate and bool(takers) and dataset.content == "eyes")
         except EyesetError as error:
-            unreadable[position] = str(error).replace(f"{dataset.path.absolute()}/", "")
+            found.unreadable[position] = str(error).replace(f"{dataset.path.absolute()}/", "")
             return {}
-        taken = (m.take(view) for m in fitting if m.takes_children or view.sample.parent not in ids)
-        return {name: value for values in taken for name, value in values.items()}
+        if view.modelled:
+            found.modelled.add(position)
+        return {name: value for measure in takers for name, value in measure.take(view).items()}
 
-    return Survey(dataset, list(parallel_map(take, range(len(dataset)), "audit")), unreadable)
+    found.rows = list(parallel_map(take, range(len(dataset)), "audit"))
+    return found
 
 
 def _rounded(value: float | None) -> float | None:

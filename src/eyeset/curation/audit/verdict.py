@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from eyeset.curation.audit.findings import SEVERITIES, Check
+from eyeset.curation.audit.measure import Survey
 from eyeset.errors import counted, some
 
 _STATUSES = ("failed", "flagged", "waived", "passed", "not run")
@@ -42,6 +43,16 @@ def in_words(checks: Sequence[Check], rows: int) -> str:
     if skipped := [check.name for check in checks if check.not_run]:
         lines.append(f"  not run  {some(dict.fromkeys(skipped), 8)}")
     return "\n".join(lines)
+
+
+def model_notes(survey: Survey) -> list[str]:
+    """What a reader should know came from a model."""
+    notes = []
+    if located := survey.model_note():
+        notes.append(f"{located} Quality and identity rest on that; its masks were not judged.")
+    if stored := survey.dataset.column("label_source").count("model"):
+        notes.append(f"The masks of {counted(stored, 'row')} are a model's, not ground truth.")
+    return notes
 
 
 def as_facts(checks: Sequence[Check]) -> dict[str, Any]:

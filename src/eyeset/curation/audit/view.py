@@ -10,6 +10,7 @@ from eyeset.eye.geometry import Circle
 from eyeset.eye.picture import grey, resize
 from eyeset.eye.regions import IRIS, PUPIL, bounding_box
 from eyeset.eye.sample import Sample
+from eyeset.networks.labeller import CONFIDENCE, labelled
 
 RADIUS = 32  # of the iris in a close-up, in pixels
 _CLOSE_UP = _WIDTH, _HEIGHT = 5 * RADIUS, 4 * RADIUS
@@ -39,9 +40,10 @@ class View(NamedTuple):
     grey: np.ndarray
     iris: Circle | None  # the row's own, or a guess from whatever else is labelled
     close: CloseUp
+    modelled: bool  # it was stored with no mask, and any that it has here is the shipped model's
 
     @classmethod
-    def of(cls, sample: Sample) -> "View":
+    def of(cls, sample: Sample, locate: bool = False) -> "View":
         """Raises an EyesetError if the row cannot be read."""
         for name, pixels in (("image", sample.raw), ("mask", sample.mask)):
             if pixels is not None and pixels.shape[1::-1] != sample.size:
@@ -49,8 +51,11 @@ class View(NamedTuple):
                 raise EyesetError(f"the {name} is {found}, but the index says {wanted}")
         if sample.mask is not None and (sample.mask.ndim != 2 or sample.mask.max() > PUPIL):
             raise EyesetError("the mask is not a map of the labels 0 to 3")
+        # Where `label` found no eye, perhaps with the user's own model, its word stands.
+        modelled = locate and not sample.labels and sample.extra.get(CONFIDENCE) != 0
+        sample = labelled(sample) if modelled else sample
         greys, iris = grey(sample.image), _iris(sample)
-        return cls(sample, greys, iris, _close_up(greys, sample.mask, iris))
+        return cls(sample, greys, iris, _close_up(greys, sample.mask, iris), modelled)
 
     def in_frame(self) -> np.ndarray:
         """Where the close-up of an iris shows the image, and not its edge drawn out."""

@@ -28,7 +28,7 @@ class Alignment(Measure):
 
     def take(self, view: View) -> dict[str, float]:
         close = view.close
-        if close.mask is None or view.iris is None or not close.mask.any():
+        if view.modelled or close.mask is None or view.iris is None or not close.mask.any():
             return {}
         half = close.grey.shape[1] // 2, close.grey.shape[0] // 2
         seen = _slopes(shrink(cv2.LUT(close.grey, _LOGS), half))

@@ -29,7 +29,7 @@ class Anatomy(Measure):
 
     def take(self, view: View) -> dict[str, Any]:
         sample = view.sample
-        if sample.mask is None:
+        if sample.mask is None or view.modelled:
             return {}
         eye = sample.mask[bounding_box(sample.mask)]
         if not eye.size:

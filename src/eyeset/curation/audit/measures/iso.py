@@ -54,8 +54,9 @@ class Iso(Measure):
             )
             if view.iris:
                 taken |= _ring(view, view.close.placed(pupil), pupil.r / iris.r)
-        if pupil and view.sample.mask is not None and "pupil" in view.sample.regions:
-            around = np.pad(view.sample.mask[_box(pupil, 2)], 1)
+        mask = None if view.modelled else view.sample.mask
+        if pupil and mask is not None and "pupil" in view.sample.regions:
+            around = np.pad(mask[_box(pupil, 2)], 1)
             if (drawn := outlines(around == PUPIL)) and len(drawn[0]) >= _SHORTEST_EDGE:
                 taken["pupil_circularity"] = _circularity(drawn[0].reshape(-1, 2))
                 taken["pupil_irregularity"] = _irregularity(drawn[0].reshape(-1, 2), around == IRIS)
