@@ -68,6 +68,12 @@ def test_iso_measures_against_worked_values(audit, eyes):
     assert whole.measured_pupil_circularity < 10
 
 
+def test_an_iris_may_stand_out_by_its_colour_alone(audit, eyes):
+    blue = painted(eyes[0], greys=[(120,) * 3, (150,) * 3, (90, 165, 230), (20,) * 3])
+    measures = pd.read_parquet(audit([blue]).out / "measures.parquet")
+    assert measures.measured_iris_sclera_contrast.item() == pytest.approx(100 * 60 / 200)
+
+
 def test_a_pupil_may_be_oval_or_under_a_lid_but_not_square_or_bitten(audit, eyes):
     no_pupil = np.minimum(EYE, IRIS)
     masks = {
@@ -111,8 +117,18 @@ def test_blur_is_found_without_labels(audit, eyes, rng):
     assert audit(bare).ids("blur") == {eyes[0].id}
 
 
-def test_a_bright_pupil_is_no_misalignment(audit, eyes):
-    assert not audit([painted(eyes[0], greys=(120, 130, 90, 250))]).ids("mask_misaligned")
+def test_a_bright_pupil_or_a_pale_iris_is_no_misalignment(audit, eyes):
+    tones = {"bright pupil": (120, 130, 90, 250), "pale iris": (60, 150, 160, 20)}
+    rows = [replace(painted(eyes[0], greys=greys), id=name) for name, greys in tones.items()]
+    assert not audit(rows).ids("mask_misaligned")
+
+
+def test_an_eye_that_the_frame_cuts_is_sound(audit, eyes):
+    eye, corner = painted(eyes[0]), np.s_[:118, 100:158]
+    circles = Geometry(Circle(60, 120, 16), Circle(60, 120, 45))
+    picture, labels = (Picture(pixels[corner].copy()) for pixels in (eye.image, EYE))
+    found = audit([replace(eye, picture=picture, labels=labels, geometry=circles)]).findings
+    assert not {*found.check} & {"proportions", "pupil_outside_iris", "mask_misaligned"}
 
 
 def test_exposure_is_judged_by_sensor(audit, eyes):

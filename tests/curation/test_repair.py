@@ -51,12 +51,27 @@ def test_planted_pixels_are_restored_on_rendered_masks(eyes, kind):
     assert left < 0.05 * planted
 
 
+def tapering(mask):
+    """With a corner that thins to a broken line."""
+    mask = mask.copy()
+    mask[120, 40:51] = mask[119, 37] = SCLERA
+    return mask
+
+
+def test_a_lone_pixel_beside_a_lid_is_cleared():
+    specked = EYE.copy()
+    specked[68, 160] = IRIS
+    assert np.array_equal(repair(specked, REGIONS).mask, EYE)
+
+
 def test_sound_masks_are_left_alone(eyes):
     for mask in (
         *(eye.mask for eye in eyes),
         CONCAVE,
         eye_mask(opening=12),
         EYE[:125, 140:].copy(),
+        EYE[:118, :158].copy(),  # a corner of the frame hides most of the iris
+        tapering(EYE),
     ):
         mended = repair(mask, REGIONS)
         assert np.array_equal(mended.mask, mask) and not mended.doubts

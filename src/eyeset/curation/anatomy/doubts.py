@@ -4,7 +4,10 @@ from collections.abc import Collection
 
 import numpy as np
 
+from eyeset.curation.anatomy.pieces import grown
 from eyeset.eye.regions import IRIS, PUPIL, SCLERA, bounding_box, hull
+
+_SHORTEST_ARC = 12  # pixels
 
 
 def pupil_outside(mask: np.ndarray) -> float | None:
@@ -13,7 +16,19 @@ def pupil_outside(mask: np.ndarray) -> float | None:
     iris, pupil = eye == IRIS, eye == PUPIL
     if not (iris.any() and pupil.any()):
         return None
-    return 1 - float(hull(iris)[pupil].mean())
+    inside = hull(iris)[pupil]
+    if not inside.all():  # the corner of the eye or of the frame may hide the iris's far side
+        inside |= _within(np.argwhere(iris & grown(eye == SCLERA, 1)), np.argwhere(pupil))
+    return 1 - float(inside.mean())
+
+
+def _within(arc: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Which points are in the circle of which `arc` is a part."""
+    if len(arc) < _SHORTEST_ARC:
+        return np.zeros(len(points), bool)
+    terms = np.column_stack([2 * arc, np.ones(len(arc))])
+    *centre, constant = np.linalg.lstsq(terms, (arc**2).sum(axis=1))[0]
+    return (points**2).sum(axis=1) - 2 * points @ centre < constant
 
 
 def missing_regions(mask: np.ndarray, regions: Collection[str]) -> list[str]:

@@ -12,6 +12,7 @@ from eyeset.eye.regions import IRIS, PUPIL, SCLERA, hull
 _SUBSTANTIAL = 0.25  # of a region's largest piece: too large to delete unseen
 _LEAST_PUPIL = 0.04  # of the iris
 _LEAST_FAR_SCLERA = 0.02  # of the near piece, where no iris is drawn between the two
+_CRUMB = 4  # pixels
 
 
 class Strays(NamedTuple):
@@ -21,6 +22,21 @@ class Strays(NamedTuple):
 
 def find_strays(eye: np.ndarray, regions: Collection[str], gap: int) -> Strays:
     """Sort the pieces of a label map. Neighbouring regions may be up to `gap` apart."""
+    strays, split = _unexplained(eye, regions, gap)
+    return Strays([piece for piece in strays if not _ends_a_corner(piece, eye)], split)
+
+
+def _ends_a_corner(piece: Piece, eye: np.ndarray) -> bool:
+    """A corner that tapers to less than a pixel breaks into crumbs on the grid."""
+    if piece.area > _CRUMB or piece.around(eye).any():
+        return False
+    near = piece.around(eye, _CRUMB)
+    tip = near[near > 0]
+    label = eye[piece.box][piece.pixels][0]
+    return 0 < len(tip) <= 2 * _CRUMB and bool((tip == label).all())
+
+
+def _unexplained(eye: np.ndarray, regions: Collection[str], gap: int) -> Strays:
     scleras, irises, pupils = (pieces(eye == label) for label in (SCLERA, IRIS, PUPIL))
     if len(scleras) <= 1 and len(irises) + len(pupils) <= 1 and not (scleras and irises):
         return Strays([], [])

@@ -1,5 +1,6 @@
 """A sample, decoded once and brought to one scale for all the measures."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -62,6 +63,15 @@ class View(NamedTuple):
         _, _, scale, left, top = self.close
         x, y = (_COLUMNS - left) / scale + 0.5, (_ROWS - top) / scale + 0.5
         return ((x >= 0) & (x <= self.sample.size[0])) & ((y >= 0) & (y <= self.sample.size[1]))
+
+    def close_channels(self) -> Sequence[np.ndarray]:
+        """The close-up's grey, or its red, green and blue. Fine detail is aliased in those."""
+        greys, _, scale, left, top = self.close
+        if self.sample.raw.ndim == 2:
+            return [greys]
+        matrix, how = np.array([[scale, 0, left], [0, scale, top]]), cv2.INTER_NEAREST
+        image, size = self.sample.image, greys.shape[::-1]
+        return cv2.split(cv2.warpAffine(image, matrix, size, None, how, cv2.BORDER_REPLICATE))
 
     def visible_disc(self) -> np.ndarray | None:
         """The iris and pupil in the close-up, by the mask or else by the circle."""

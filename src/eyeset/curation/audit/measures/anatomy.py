@@ -49,5 +49,7 @@ class Anatomy(Measure):
             taken[f"{region}_share"] = 100 * pixels / sample.mask.size
         if sample.geometry.iris and "sclera" in sample.regions:
             _, _, width, height = cv2.boundingRect(found.mended)
-            taken["eye_width"] = max(width, height) / (2 * sample.geometry.iris.r)
+            diameters = max(width, height) / (2 * sample.geometry.iris.r)
+            framed = cv2.countNonZero(sample.mask[1:-1, 1:-1]) == area
+            taken["eye_width"] = diameters if framed or diameters > 1 else None  # it goes on unseen
         return taken

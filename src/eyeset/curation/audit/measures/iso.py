@@ -28,7 +28,7 @@ _BY_SENSOR = ("iris_sclera_contrast", "iris_pupil_contrast", "grey_scale_use", "
 class Iso(Measure):
     columns: ClassVar = {
         "usable_iris_area": "Per cent of the iris's ring that is visible.",
-        "iris_sclera_contrast": "100 (S - I) / (S + I - 2P), of median greys.",
+        "iris_sclera_contrast": "100 (S - I) / (S + I - 2P), of medians, in its best colour.",
         "iris_pupil_contrast": "100 w / (0.75 + w), where w = (I - P) / (20 + P).",
         "pupil_circularity": "100 less the power of harmonics 1 to 16 of the pupil's radii.",
         "pupil_irregularity": "Per cent by which the pupil's edge on the iris misses an ellipse.",
@@ -84,13 +84,16 @@ def _ring(view: View, pupil: Circle, dilation: float) -> dict[str, Any]:
     middle = (1 + dilation) / 2
     inner = iris & (middle > FROM_CENTRE) & (from_pupil > 1.1)
     outer = iris & (middle <= FROM_CENTRE) & (FROM_CENTRE <= 0.9)
-    p, near, far, s = (quantile(histogram(greys, part)) for part in (dark, inner, outer, sclera))
+    p, near = (quantile(histogram(greys, part)) for part in (dark, inner))
     if p is not None and near is not None:
         weber = max(near - p, 0) / (20 + p)
         taken["iris_pupil_contrast"] = 100 * weber / (0.75 + weber)
-    if p is not None and far is not None and s is not None:
-        floor = min(p, far, s)  # a reflection can make the pupil the brighter
-        taken["iris_sclera_contrast"] = 100 * abs(s - far) / max(s + far - 2 * floor, 1)
+    for channel in view.close_channels():  # a blue iris can have just the grey of its sclera
+        p, far, s = (quantile(histogram(channel, part)) for part in (dark, outer, sclera))
+        if p is not None and far is not None and s is not None:
+            floor = min(p, far, s)  # a reflection can make the pupil the brighter
+            contrast = 100 * abs(s - far) / max(s + far - 2 * floor, 1)
+            taken["iris_sclera_contrast"] = max(contrast, taken.get("iris_sclera_contrast", 0))
     return taken
 
 
