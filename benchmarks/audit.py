@@ -23,6 +23,7 @@ from eyeset.curation import faults as plant
 from eyeset.curation.audit import Audit
 from eyeset.curation.audit.measure import all_measures
 from eyeset.curation.audit.survey import survey
+from eyeset.eye.geometry import Geometry
 from eyeset.steps.kinds import DatasetStep
 
 IN_CLEANVISION = ("Copies", "Blur", "Exposure")
@@ -168,10 +169,14 @@ def speed(path, cleanvision):
     dataset = eyeset.open(path)
     warm_up(dataset)
     shared = [measure for measure in all_measures() if type(measure).__name__ in IN_CLEANVISION]
-    with TemporaryDirectory() as scratch:  # CleanVision reads no masks
-        bare = stored((replace(s, labels=None, regions=()) for s in dataset), Path(scratch, "bare"))
-        timed("eyeset: copies, blur, exposure", len(bare), lambda: survey(bare, shared))
     timed("eyeset: whole audit", len(dataset), Audit(dataset=path).run)
+    with TemporaryDirectory() as scratch:  # CleanVision reads no masks, and locates no eye
+        unlabelled = (replace(s, labels=None, regions=(), geometry=Geometry()) for s in dataset)
+        bare = stored(unlabelled, Path(scratch, "bare"))
+        timed("eyeset: copies, blur, exposure", len(bare), lambda: survey(bare, shared))
+        survey(bare.take([0]), shared, locate=True)
+        some = bare.take(range(min(len(bare), 200)))
+        timed("the same, locating the eye", len(some), lambda: survey(some, shared, locate=True))
     if cleanvision:
         with TemporaryDirectory() as folder:
             for number, sample in enumerate(dataset):

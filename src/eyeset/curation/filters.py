@@ -6,7 +6,14 @@ from numba import njit, uint64
 from eyeset.eye.picture import resize
 
 # On thumbnails, a chain of array calls spends its time on handing the interpreter between threads.
-kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+# Kernels keep to plain loops, which compile several times faster than expressions on arrays.
+kernel = njit(
+    cache=True,
+    nogil=True,
+    fastmath={"reassoc", "contract", "nsz"},
+    error_model="numpy",
+    no_cfunc_wrapper=True,
+)
 
 
 def shrink(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -43,7 +50,7 @@ def gaussian(plane: np.ndarray, sigma: float) -> np.ndarray:
         for k in range(reach):
             padded[row, k] = plane[y, _mirrored(k - reach, width)]
             padded[row, reach + width + k] = plane[y, _mirrored(width + k, width)]
-    rows = _convolved(_convolved(padded.ravel(), weights, pitch), weights, 1)
+    rows = _convolved(_convolved(padded.ravel(), weights, pitch), weights, np.int64(1))
     blurred = np.empty_like(plane)
     for y in range(height):
         for x in range(width):
@@ -66,16 +73,28 @@ def _convolved(values: np.ndarray, weights: np.ndarray, step: int) -> np.ndarray
 
 
 @kernel
-def between(plane: np.ndarray, x: float, y: float) -> float:
-    """The value between four pixels. Beyond the plane, its edge is drawn out."""
+def sampled(
+    plane: np.ndarray,
+    corner: tuple[float, float],
+    step: tuple[float, float],
+    shape: tuple[int, int],
+) -> np.ndarray:
+    """Values on a grid that starts at (x, y) `corner`. Beyond the plane, its edge is drawn out."""
     height, width = plane.shape
-    x, y = min(max(x, 0), width - 1.001), min(max(y, 0), height - 1.001)
-    left, top, one = uint64(x), uint64(y), uint64(1)
-    across, down = x - left, y - top
-    upper = plane[top, left] + across * (plane[top, left + one] - plane[top, left])
-    top += one
-    lower = plane[top, left] + across * (plane[top, left + one] - plane[top, left])
-    return upper + down * (lower - upper)
+    lefts, shares = np.empty(shape[1], np.uint32), np.empty(shape[1], np.float32)
+    for column in range(shape[1]):
+        x = min(max(corner[0] + step[0] * column, 0), width - 1.001)
+        lefts[column], shares[column] = int(x), x - int(x)
+    grid, line = np.empty(shape, np.float32), np.empty(width, np.float32)
+    for row in range(shape[0]):
+        y = min(max(corner[1] + step[1] * row, 0), height - 1.001)
+        top, down = int(y), np.float32(y - int(y))
+        for at in range(width):
+            line[at] = plane[top, at] + down * (plane[top + 1, at] - plane[top, at])
+        for column in range(shape[1]):
+            left, right = line[lefts[column]], line[lefts[column] + uint64(1)]
+            grid[row, column] = left + shares[column] * (right - left)
+    return grid
 
 
 @kernel

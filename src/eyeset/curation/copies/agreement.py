@@ -5,9 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from eyeset.curation.copies.placement import Placement, refined
+from eyeset.curation.copies.placement import Placement, overlap, refine, refined
 from eyeset.curation.copies.recompression import recompressed
-from eyeset.curation.filters import gaussian, kernel, shrink, smooth
+from eyeset.curation.filters import gaussian, kernel, looked_up, sampled, shrink, smooth
 
 _TILES = 5
 _LEAST_OVERLAP = 0.5  # of the image that shows less
@@ -17,6 +17,7 @@ _WINDOW = 200  # side of the part whose grain is compared
 # infrared video stay below 0.35, 0.73 and 0.96.
 _SCALES, _BARS = (0.7, 1.4, 2.8), (0.58, 0.88, 0.98)
 _NEAR_MISS = 0.16
+_GREYS = np.arange(256, dtype=np.float32)
 
 
 class Fit(NamedTuple):
@@ -26,20 +27,28 @@ class Fit(NamedTuple):
 
 def outline_fit(one: np.ndarray, other: np.ndarray, guess: Placement) -> Fit | None:
     """How well two thumbnails agree at best, if they overlap enough."""
-    first, second = smooth(one, 0.7), smooth(other, 0.7)
-    if abs(guess.zoom - 1) > 0.03:  # a crop's landmarks agree less, so its guess is rougher
-        guess = refined(smooth(first, 2), smooth(second, 2 * guess.zoom), guess) or guess
-    place = refined(first, second, guess)
-    if place is None:
-        return None
-    left, top, right, bottom = place.overlap(one.shape, other.shape)
+    place = np.array(guess, np.float64)
+    score = _outline_score(one, other, place)
+    return Fit(Placement(*place.tolist()), score) if score > 0 else None
+
+
+@kernel
+def _outline_score(one: np.ndarray, other: np.ndarray, place: np.ndarray) -> float:
+    first, second = gaussian(looked_up(one, _GREYS), 0.7), gaussian(looked_up(other, _GREYS), 0.7)
+    zoom = np.sqrt(abs(place[0] * place[1]))
+    if abs(zoom - 1) > 0.03:  # a crop's landmarks agree less, so its guess is rougher
+        refine(gaussian(first, 2.0), gaussian(second, 2 * zoom), place)
+    if not refine(first, second, place):
+        return 0.0
+    left, top, right, bottom = overlap(place, one.shape, other.shape)
     width, height = right - left, bottom - top
-    needed = _LEAST_OVERLAP * min(one.size, other.size / place.zoom**2)
+    needed = _LEAST_OVERLAP * min(one.size, other.size / abs(place[0] * place[1]))
     if min(width, height) < 3 * _TILES or width * height < needed:
-        return None
-    box = slice(top + 1, bottom - 1), slice(left + 1, right - 1)
-    tiles = _correlations(first[box], place.pull(second, one.shape)[box], 1.0, _ROUNDING)
-    return Fit(place, float(tiles.mean()))
+        return 0.0
+    ours = first[top + 1 : bottom - 1, left + 1 : right - 1].copy()
+    corner = place[2] + place[0] * (left + 1), place[3] + place[1] * (top + 1)
+    theirs = sampled(second, corner, (place[0], place[1]), ours.shape)
+    return _correlations(ours, theirs, 1.0, _ROUNDING).mean()
 
 
 def least_alike(one: np.ndarray, other: np.ndarray, place: Placement) -> tuple[float, float]:
@@ -87,7 +96,7 @@ def _grain_margin(
 
     def margin(sigma: float) -> float:
         bar = np.interp(np.log(sigma * zoom), np.log(_SCALES), _BARS)
-        return float(np.median(_correlations(first, second, sigma)) - bar)
+        return float(np.median(_correlations(first, second, sigma, 0.0)) - bar)
 
     # Coarser detail survives more, but so does the scene: it may only settle a near miss.
     finest = margin(_SCALES[0])
@@ -100,19 +109,9 @@ def in_register(shape: tuple[int, ...], other: tuple[int, ...], place: Placement
     return shape == other and bool(slip.max() < 0.006 * max(shape))
 
 
-def _correlations(
-    first: np.ndarray, second: np.ndarray, sigma: float, floor: float = 0.0
-) -> np.ndarray:
-    """Of the detail at one scale, tile by tile. Tiles that are blank in either say nothing."""
-    planes = (np.ascontiguousarray(image, np.float32) for image in (first, second))
-    tiles = _textured_tiles(*planes, sigma, floor)
-    return tiles if len(tiles) >= _TILES else np.zeros(1)
-
-
 @kernel
-def _textured_tiles(
-    first: np.ndarray, second: np.ndarray, sigma: float, floor: float
-) -> np.ndarray:
+def _correlations(first: np.ndarray, second: np.ndarray, sigma: float, floor: float) -> np.ndarray:
+    """Of the detail at one scale, tile by tile. Tiles that are blank in either say nothing."""
     a, b = _detail(first, sigma), _detail(second, sigma)
     height, width = a.shape[0] // _TILES, a.shape[1] // _TILES
     found, count = np.empty(_TILES**2), 0
@@ -124,13 +123,20 @@ def _textured_tiles(
                 sums[1, x] += b[y, x] * b[y, x]
                 sums[2, x] += a[y, x] * b[y, x]
         for left in range(0, _TILES * width, width):
-            aa, bb, ab = [row[left : left + width].sum() / (height * width) for row in sums]
+            aa = bb = ab = 0.0
+            for x in range(left, left + width):
+                aa, bb, ab = aa + sums[0, x], bb + sums[1, x], ab + sums[2, x]
+            aa, bb, ab = aa / (height * width), bb / (height * width), ab / (height * width)
             if min(aa, bb) > 1e-3:
                 found[count] = (ab + floor) / np.sqrt((aa + floor) * (bb + floor))
                 count += 1
-    return found[:count]
+    return found[:count] if count >= _TILES else np.zeros(1)
 
 
 @kernel
 def _detail(plane: np.ndarray, sigma: float) -> np.ndarray:
-    return gaussian(plane, sigma) - gaussian(plane, 2 * sigma)
+    fine, coarse = gaussian(plane, sigma), gaussian(plane, 2 * sigma)
+    for y in range(plane.shape[0]):
+        for x in range(plane.shape[1]):
+            fine[y, x] -= coarse[y, x]
+    return fine

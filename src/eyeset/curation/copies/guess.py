@@ -11,32 +11,44 @@ _MATCHES, _STRAY = 5, 6  # a match whose frame is further off than this, in pixe
 
 def guess(one: Landmarks, other: Landmarks) -> Placement:
     """Each match of two landmarks says how the images lie. Take the one that most agree with."""
-    return Placement(*_most_agreed(one, other))
+    likeness, places = _matches(one.windows, one.terms, other.windows, other.terms)
+    trusted = likeness.argsort(kind="stable")[-_MATCHES:]
+    return Placement(*places[_most_agreed(likeness, places, trusted, one.thumbnail.shape)].tolist())
 
 
 @kernel
-def _most_agreed(one: Landmarks, other: Landmarks) -> tuple[float, float, float, float]:
-    likeness, places = np.full(len(one.windows), -1.0), np.empty((len(one.windows), 4))
-    for ours in range(len(one.windows)):
-        x, y, width, height = one.windows[ours]
-        for theirs in range(len(other.windows)):
-            alike, mirrored = correlation(one.terms, ours, other.terms, theirs)
+def _matches(
+    windows: np.ndarray, terms: np.ndarray, other_windows: np.ndarray, other_terms: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each landmark, the correlation with its best match, and the placement that implies."""
+    likeness, places = np.empty(len(windows)), np.empty((len(windows), 4))
+    for ours in range(len(windows)):
+        x, y, width, height = windows[ours]
+        for theirs in range(len(other_windows)):
+            alike, mirrored = correlation(terms, ours, other_terms, theirs)
             if theirs == 0 or alike > likeness[ours]:
-                u, v, other_width, other_height = other.windows[theirs]
-                across = (-other_width if mirrored else other_width) / width
-                down = other_height / height
-                likeness[ours], places[ours] = alike, (across, down, u - across * x, v - down * y)
+                u, v, other_width, other_height = other_windows[theirs]
+                across, down = other_width / (-width if mirrored else width), other_height / height
+                likeness[ours], places[ours, 0], places[ours, 1] = alike, across, down
+                places[ours, 2], places[ours, 3] = u - across * x, v - down * y
+    return likeness, places
 
-    height, width = one.thumbnail.shape
-    trusted = [n for n, alike in enumerate(likeness) if (likeness > alike).sum() < _MATCHES]
+
+@kernel
+def _most_agreed(
+    likeness: np.ndarray, places: np.ndarray, trusted: np.ndarray, shape: tuple[int, int]
+) -> int:
     best, least = 0, np.inf
     for match in trusted:
-        discord = 0.0
+        discord = 1e-6
         for rival in trusted:
-            across, down, left, top = places[match] - places[rival]
-            apart = max(abs(left), abs(top), abs(left + across * width), abs(top + down * height))
+            apart = 0.0
+            for axis in range(2):  # at either edge of the frame
+                near = places[match, 2 + axis] - places[rival, 2 + axis]
+                far = near + (places[match, axis] - places[rival, axis]) * shape[1 - axis]
+                apart = max(apart, abs(near), abs(far))
             discord += min(apart, _STRAY)
-        doubt = (discord + 1e-6) * (1.02 - likeness[match])
+        doubt = discord * (1.02 - likeness[match])
         if doubt < least:
             best, least = match, doubt
-    return places[best, 0], places[best, 1], places[best, 2], places[best, 3]
+    return best

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64
 
-from eyeset.curation.filters import between, gaussian, kernel, looked_up, shrink
+from eyeset.curation.filters import gaussian, kernel, looked_up, sampled, shrink
 
 _SIDE = 96  # of a square with the thumbnail's area
 _FINEST, _RATIO, _LEVELS = 0.9, 1.35, 7
@@ -58,12 +58,10 @@ def _described(thumbnail: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         x, y, across, down = windows[number]
         # Each window is sampled from the level whose blur suits its spacing.
         level = round(np.log(np.sqrt(across * down) / 10 / _FINEST) / np.log(_RATIO))
-        plane, patch = levels[min(max(level, 0), _LEVELS - 1)], np.empty(_GRID**2, np.float32)
-        for row in range(_GRID):
-            for column in range(_GRID):
-                at = x + across * _OFFSETS[column], y + down * _OFFSETS[row]
-                patch[row * _GRID + column] = between(plane, *at)
-        _cosine_terms(patch, terms[number])
+        corner = x + across * _OFFSETS[0], y + down * _OFFSETS[0]
+        step = 2 * across / _GRID, 2 * down / _GRID
+        patch = sampled(levels[min(max(level, 0), _LEVELS - 1)], corner, step, (_GRID, _GRID))
+        _cosine_terms(patch.ravel(), terms[number])
     return windows, terms
 
 
@@ -103,8 +101,9 @@ def _blobs(levels: list[np.ndarray]) -> np.ndarray:
             for x in range(width):
                 strength[level, y, x] = abs(coarser[y, x] - finer[y, x])
 
-    windows, worths = np.empty((_BLOBS + 1, 4), np.float32), np.full(_BLOBS + 1, -1.0)
-    windows[0], count = ((width - 1) / 2, (height - 1) / 2, width / 2, height / 2), 1
+    windows, worths, count = np.empty((_BLOBS + 1, 4)), np.full(_BLOBS + 1, -1.0), 1
+    windows[0, 0], windows[0, 1] = (width - 1) / 2, (height - 1) / 2
+    windows[0, 2], windows[0, 3] = width / 2, height / 2
     for level, y, x in _peaks(strength):
         # A blob near the frame is the first that a crop would lose.
         inside = min(x, y, width - 1 - x, height - 1 - y)
@@ -113,13 +112,10 @@ def _blobs(levels: list[np.ndarray]) -> np.ndarray:
         weakest = 1 + int(worths[1:].argmin())
         if worth > worths[weakest]:
             scale = level + _vertex(strength[level - 1, y, x], middle, strength[level + 1, y, x])
-            reach = _REACH * _FINEST * _RATIO**scale
-            windows[weakest] = (
-                x + _vertex(strength[level, y, x - 1], middle, strength[level, y, x + 1]),
-                y + _vertex(strength[level, y - 1, x], middle, strength[level, y + 1, x]),
-                reach,
-                reach,
-            )
+            across = _vertex(strength[level, y, x - 1], middle, strength[level, y, x + 1])
+            down = _vertex(strength[level, y - 1, x], middle, strength[level, y + 1, x])
+            windows[weakest, 0], windows[weakest, 1] = x + across, y + down
+            windows[weakest, 2] = windows[weakest, 3] = _REACH * _FINEST * _RATIO**scale
             worths[weakest], count = worth, max(count, weakest + 1)
     return windows[:count]
 

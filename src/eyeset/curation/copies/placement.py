@@ -1,6 +1,5 @@
 """Where one image lies in another, refined to a small part of a pixel."""
 
-import math
 from typing import NamedTuple
 
 import cv2
@@ -10,6 +9,7 @@ from numba import uint64
 from eyeset.curation.filters import kernel
 
 _STEPS, _SETTLED = 7, 0.1
+_DRIFT = 0.35  # of the scale
 _POINTS = 22  # a side of the grid on which the two are compared
 
 
@@ -43,10 +43,7 @@ class Placement(NamedTuple):
 
     def overlap(self, shape: tuple[int, ...], other: tuple[int, ...]) -> tuple[int, int, int, int]:
         """The left, top, right and bottom of the part of the one that the other also shows."""
-        back = self.inverse()
-        left, right = sorted(round(back.of(x, 0)[0] + 0.5) for x in (-0.5, other[1] - 0.5))
-        top, bottom = sorted(round(back.of(0, y)[1] + 0.5) for y in (-0.5, other[0] - 0.5))
-        return max(left, 0), max(top, 0), min(right, shape[1]), min(bottom, shape[0])
+        return overlap(np.array(self, np.float64), shape, other)
 
     def pull(
         self, other: np.ndarray, shape: tuple[int, ...], how: int = cv2.INTER_LINEAR
@@ -57,16 +54,43 @@ class Placement(NamedTuple):
         return cv2.warpAffine(other, matrix, shape[::-1], None, flags, cv2.BORDER_REPLICATE)
 
 
+@kernel
+def overlap(
+    place: np.ndarray, shape: tuple[int, ...], other: tuple[int, ...]
+) -> tuple[int, int, int, int]:
+    """`Placement.overlap`, for other kernels to call."""
+    across, down, left, top = place
+    x, other_x = (-0.5 - left) / across + 0.5, (other[1] - 0.5 - left) / across + 0.5
+    y, other_y = (-0.5 - top) / down + 0.5, (other[0] - 0.5 - top) / down + 0.5
+    return (
+        max(round(min(x, other_x)), 0),
+        max(round(y), 0),
+        min(round(max(x, other_x)), shape[1]),
+        min(round(other_y), shape[0]),
+    )
+
+
 def refined(one: np.ndarray, other: np.ndarray, guess: Placement) -> Placement | None:
     """The placement near `guess` at which two float32 images differ least, tone aside."""
-    found = np.array(guess, np.float64)
-    _refine(one, other, found)
-    drift = max(abs(found[0] / guess.across - 1), abs(found[1] / guess.down - 1))
-    return Placement(*found.tolist()) if drift < 0.35 and math.isfinite(found.sum()) else None
+    place = np.array(guess, np.float64)
+    return Placement(*place.tolist()) if refine(one, other, place) else None
 
 
 @kernel
-def _refine(one: np.ndarray, other: np.ndarray, place: np.ndarray) -> None:
+def refine(one: np.ndarray, other: np.ndarray, place: np.ndarray) -> bool:
+    """`refined`, in place. False, with `place` as it was, if the search runs away."""
+    found = place.copy()
+    _descend(one, other, found)
+    near = abs(found[0] / place[0] - 1) < _DRIFT and abs(found[1] / place[1] - 1) < _DRIFT
+    if not (near and abs(found[2]) + abs(found[3]) < other.size + one.size):
+        return False
+    for i in range(4):
+        place[i] = found[i]
+    return True
+
+
+@kernel
+def _descend(one: np.ndarray, other: np.ndarray, place: np.ndarray) -> None:
     """Gauss-Newton on the four numbers of `place`, beside a quadratic curve of tone."""
     height, width = one.shape
     stride = max(int(np.sqrt(height * width)) // _POINTS, 1)

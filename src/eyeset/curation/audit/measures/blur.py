@@ -35,7 +35,7 @@ class Blur(Measure):
         rows, columns = (side // step for side in patch.shape)
         roots = shrink(looked_up(patch, _ROOTS), (columns, rows))
         tapered, level = _tapered(roots, _taper(rows), _taper(columns))
-        spectrum = cv2.dft(tapered, flags=cv2.DFT_COMPLEX_OUTPUT)
+        spectrum = cv2.dft(tapered, flags=cv2.DFT_COMPLEX_OUTPUT).reshape(_SIDE, -1)
 
         radius = max(radius / step, _LEAST_RADIUS)
         coarse, fine = (_power(spectrum, a / radius, b / radius) for a, b in (_COARSE, _FINE))
@@ -79,11 +79,11 @@ def _tapered(plane: np.ndarray, down: np.ndarray, across: np.ndarray) -> tuple[n
 
 @kernel
 def _power(spectrum: np.ndarray, low: float, high: float) -> float:
-    """The mean in a band of frequencies."""
-    total, count = 0.0, 0
+    """The mean in a band of frequencies. Real and imaginary parts alternate along a row."""
+    total = count = np.float32(0)
     for y in range(_SIDE):
-        for x in range(_SIDE // 2):
-            if low <= _FREQUENCY[y, x] < high:
-                total += spectrum[y, x, 0] ** 2 + spectrum[y, x, 1] ** 2
-                count += 1
-    return total / count
+        for x in range(min(int(high * _SIDE) + 1, _SIDE // 2) if _FREQUENCY[y, 0] < high else 0):
+            inside = np.float32((low <= _FREQUENCY[y, x]) & (_FREQUENCY[y, x] < high))
+            total += inside * (spectrum[y, 2 * x] ** 2 + spectrum[y, 2 * x + 1] ** 2)
+            count += inside
+    return float(total / count)
