@@ -114,7 +114,7 @@ def test_blur_and_noise_are_found_on_an_eye_at_the_edge_of_the_frame(audit, eyes
 def test_blur_is_found_without_labels(audit, eyes, rng):
     rows = [faults.blurred(eyes[0], rng), *eyes[1:4]]
     bare = [replace(row, labels=None, regions=(), geometry=Geometry()) for row in rows]
-    assert audit(bare).ids("blur") == {eyes[0].id}
+    assert audit(bare, locate=False).ids("blur") == {eyes[0].id}
 
 
 def test_a_bright_pupil_or_a_pale_iris_is_no_misalignment(audit, eyes):

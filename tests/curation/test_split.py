@@ -20,7 +20,7 @@ def person(number, **fields):
 @pytest.fixture
 def split(stored, fresh):
     def run(rows, **options):
-        Split(dataset=stored(rows).path, **options).run(out := fresh())
+        Split(dataset=stored(rows).path, locate=False, **options).run(out := fresh())
         return eyeset.open(out).index.set_index("id").split
 
     return run

@@ -80,7 +80,7 @@ def test_nulls_pass_only_where_the_suite_says_so(audit, aged, rule):
         ([{"type": "expect_column_to_exist", "kwarg": {}}], "Did you mean `kwargs`"),
         ([between("age")], "cannot be used"),
         ([between("sensor", max_value=1)], "could not be evaluated"),
-        ([expect("column_to_exist", column="glasses")], "never had"),
+        ([expect("column_to_exist", column="occupation")], "never had"),
         ([expect("table_row_count_to_be_between", min_value=5)], "found 4"),
     ],
 )
@@ -93,12 +93,12 @@ def test_a_column_that_the_source_never_had_is_not_run(audit, eyes):
     rows = [replace(eye, subject=None, labels=None, regions=()) for eye in eyes[:3]]
     suite = [
         expect("column_values_to_not_be_null", {"check": "subject"}, column="subject"),
-        between("glasses", {"check": "glasses"}, max_value=1),
+        between("occupation", {"check": "occupation"}, max_value=1),
         between("measured_specks", {"check": "specks"}, max_value=0),
     ]
     result = audit(rows, suite)
     assert result.passed
-    assert {result.checks[name]["status"] for name in ("subject", "glasses", "specks")} == {
+    assert {result.checks[name]["status"] for name in ("subject", "occupation", "specks")} == {
         "not run"
     }
 

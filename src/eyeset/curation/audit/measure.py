@@ -49,7 +49,7 @@ class Survey:
     def model_note(self) -> str:
         """What rests on the shipped model, in a sentence; or nothing."""
         rows = sum(len(side.modelled) for side in self.sides())
-        note = f"The shipped model located the eye in {counted(rows, 'row')} without a mask."
+        note = f"The shipped model looked for the eye in {counted(rows, 'row')} without a mask."
         return note if rows else ""
 
     def families(self) -> list[str]:
