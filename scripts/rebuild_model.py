@@ -12,7 +12,7 @@ from eyeset.networks.tensors import WEIGHTS
 from eyeset.training.train import Train
 
 SEED = 7_140_263_985  # of people whom no other rendered set will hold by chance
-EYES = {"conditions": "wide", "count": 32_000, "width": 192, "height": 144, "test": 0, "val": 0.005}
+EYES = {"conditions": "wide", "count": 28_000, "width": 192, "height": 144, "test": 0, "val": 0.005}
 TRAINING = {"steps": 15_000, "batch": 16}
 
 

@@ -12,7 +12,7 @@ from eyeset.networks.design import Design
 from eyeset.steps.frames import Frame
 
 _GREYS = np.linspace(0, 1, 256, dtype=np.float32)
-_CLOSE_SHARE = 0.6
+_CLOSE_SHARE = 0.55
 
 
 def steady(frame: Frame, design: Design) -> Frame:
@@ -26,14 +26,15 @@ def augmented(frame: Frame, design: Design, rng: np.random.Generator) -> Frame:
     """One of the two kinds of view that the segmenter takes, shaken and relit."""
     image, possible = frame
     close = _close(possible, design.size) if rng.random() < _CLOSE_SHARE else None
-    view, shake = (close, 0.5) if close else (_whole(possible, design.size), 1)
+    view, shake = (close, 0.8) if close else (_whole(possible, design.size), 1)
+    # Shaken hard even when close, or a wrong first guess at the scale would confirm itself.
     step = view.step * math.exp(shake * rng.uniform(-0.5, 0.5))
-    x, y = view.centre + shake * step * rng.uniform(-0.16, 0.16, 2) * view.size
+    x, y = view.centre + shake * step * rng.uniform(-0.13, 0.13, 2) * view.size
     view = View(
         view.size,
         (x, y),
         step,
-        view.roll + rng.normal(0, 0.2),
+        view.roll + rng.normal(0, 2 if rng.random() < 0.04 else 0.2),
         mirrored=rng.random() < 0.5,
         stretch=math.exp(rng.normal(0, 0.07)),
     )

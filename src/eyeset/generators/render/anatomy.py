@@ -125,7 +125,7 @@ def _iris(person: np.random.Generator, own: np.random.Generator) -> Iris:
         tone=np.exp(person.normal(0, 0.18) + person.normal(0, 0.06, 3)) * _IRIS_TONES[colour],
         infrared=person.uniform(0.24, 0.52),
         limbus=log_uniform(person, 0.025, 0.08),
-        limbal_ring=person.uniform(-0.3, 0) if person.random() < 0.06 else person.uniform(0, 0.6),
+        limbal_ring=person.uniform(-0.3, 0) if person.random() < 0.03 else person.uniform(0, 0.6),
         centre_tint=person.uniform(-0.3, 1.4),
         pupil_offset=complex(*own.normal(0, 0.025, 2).clip(-0.06, 0.06)),
         stroma=iris_texture(own),

@@ -4,18 +4,20 @@ import cv2
 import numpy as np
 
 from eyeset.eye.picture import Picture, encode
+from eyeset.eye.regions import IRIS
 from eyeset.generators.render.noise import log_uniform, planes
 from eyeset.generators.render.strokes import lines
 
 _FAINTEST = 12  # grey levels that an eye should span, so that a person could label it
+_BRIGHTEST = 185  # and the most that its iris may average
 
 
 def any_camera(
-    scene: np.ndarray, opening: np.ndarray, iris_radius: float, rng: np.random.Generator
+    scene: np.ndarray, mask: np.ndarray, iris_radius: float, rng: np.random.Generator
 ) -> Picture:
     """A picture of `scene`, which is float32, channels first, and 1 at white."""
     light = _defocused(_through_lens(scene, rng), iris_radius, rng)
-    image = _noisy(*_exposed(light, opening, rng), rng)
+    image = _noisy(*_exposed(light, mask, rng), rng)
     if rng.random() < 0.1:
         _stamp(image, rng)
     quality = int(rng.integers(55, 98)) if rng.random() < 0.6 else None
@@ -34,16 +36,17 @@ def _through_lens(scene: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _exposed(
-    light: np.ndarray, opening: np.ndarray, rng: np.random.Generator
+    light: np.ndarray, mask: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, float]:
     """In grey levels, and how bright the exposure is, with 1 for full."""
     light = np.atleast_3d(cv2.pow(light, log_uniform(rng, 0.65, 1.8)))
     exposure = log_uniform(rng, 0.06, 0.4) if rng.random() < 0.25 else rng.uniform(0.3, 0.9)
     exposure *= 1 + 0.5 * (rng.random() < 0.15)
     gain = 255 * exposure / (float(np.quantile(light[::4, ::4], 0.88)) + 0.02)
-    if opening.any():
-        dark, bright = np.quantile(light[opening].mean(axis=1), (0.1, 0.9)).tolist()
+    if (iris := light[mask == IRIS]).size:
+        dark, bright = np.quantile(light[mask > 0].mean(axis=1), (0.1, 0.9)).tolist()
         gain *= min(max(_FAINTEST / (gain * (bright - dark) + 1e-3), 1), 4)
+        gain = min(gain, _BRIGHTEST / float(iris.mean()))
     if rng.random() < 0.5:
         return light * gain, exposure
     # Glare inside the lens, or a raised black level.

@@ -43,7 +43,7 @@ CONDITIONS = {
         scale=(0.05, 0.48),
         roll=19,
         glance=(8, 46),
-        blinks=0.25,
+        blinks=0.28,
         misses=0.04,
         unruly=1,
     ),

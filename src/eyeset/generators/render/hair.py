@@ -40,7 +40,7 @@ def hair_cover(shot: Shot) -> np.ndarray:
     sweep = shot.between(-0.2, -0.8, 0.4) + rng.normal(0, 0.18, len(along))
     heading = -np.pi / 2 + 1.1 * along + sweep + shot.between(2, 0, 7) * (tuft - along)
     lowered = 1 - pose.shape.upper / shot.anatomy.lids.upper
-    hanging = rng.random(len(along)) < hair.droop * shot.between(0.6, 0, 2) + lowered - 0.25
+    hanging = rng.random(len(along)) < hair.droop * shot.between(0.6, 0, 2) + lowered - 0.2
     heading = np.where(hanging, -heading, heading)
     u, length = along * half_width, hair.length * shot.between(1, 0.6, 1.6)
     roots = u + 1j * (pose.lids(u)[0] - shot.between(0.04, 0.02, 0.16) - 0.05 * rng.random(len(u)))

@@ -99,7 +99,8 @@ def draw_pose(
     aspect = 1.0 if gaze == "s" and not conditions.unruly else math.sqrt(1 - abs(askew) ** 2)
 
     iris = _place(rng, size, radius, conditions)
-    dilation = rng.uniform(*conditions.dilation)
+    least, most = conditions.dilation  # in the wild, the widest pupils are rare
+    dilation = least + (most - least) * rng.beta(1 + 0.3 * conditions.unruly, 1 + conditions.unruly)
     # The cornea's refraction moves the pupil the way that the eye looks.
     offset = anatomy.iris.pupil_offset + 0.15 * askew * (aspect < 1)
     offset *= min(1, 0.6 * aspect * (1 - dilation) / abs(offset))

@@ -42,6 +42,9 @@ def skin(shot: Shot) -> np.ndarray:
         shade *= 1 - shot.rng.uniform(0.3, 0.8) * outer * bump(above - 0.4 * reach, reach)
     wet = under * bump(below - margin / 2, margin * 0.7)
     shade += shot.between(0.14, -0.1, 0.45) * wet
+    if shot.happens(0.5):  # the dark line where lids and eyeball meet
+        meeting = near_eye * bump(np.maximum(above, below), shot.rng.uniform(0.03, 0.12))
+        shade *= 1 - shot.rng.uniform(0.1, 0.55) * meeting
     if anatomy.liner:
         lined = over * bump(above - rim - anatomy.liner / 2, anatomy.liner)
         shade *= 1 - 0.85 * (lined + under * bump(below - margin, anatomy.liner / 2))

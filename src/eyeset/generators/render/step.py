@@ -112,7 +112,7 @@ class Render(Splitting, Source):
             id=sample_id,
             picture=sensor.capture(scene, pose.iris.r, rng)
             if sensor
-            else any_camera(scene, mask > 0, pose.iris.r, rng),
+            else any_camera(scene, mask, pose.iris.r, rng),
             labels=Picture(mask),
             regions=REGIONS,
             geometry=Geometry(pose.pupil, pose.iris) if seen else Geometry(),

@@ -32,12 +32,17 @@ def _clutter(shot: Shot) -> np.ndarray:
     for _ in range(rng.integers(0, 7)):
         shape = np.zeros((height, width), np.uint8)
         points = rng.uniform(0, width, 4) + 1j * rng.uniform(0, height, 4)
-        match rng.integers(3):
+        match rng.integers(4):
             case 0:
                 axes = height * log_uniform(rng, 0.03, 0.45) * np.array([1, rng.uniform(0.4, 1)])
                 oval = axes[0] * np.cos(ROUND) + 1j * axes[1] * np.sin(ROUND)
                 patch(shape, points[0] + oval * np.exp(1j * rng.uniform(0, np.pi)))
             case 1:
+                letters = "".join(rng.choice(list("oOQ0@aegbdp8-x "), 8))
+                corner = (int(points[0].real - width / 2), int(points[0].imag))
+                scale = height * log_uniform(rng, 0.003, 0.02)
+                cv2.putText(shape, letters, corner, 0, scale, (255,), int(rng.integers(1, 4)))
+            case 2:
                 patch(shape, points)
             case _:
                 lines(shape, points[None], height * log_uniform(rng, 0.005, 0.08))
