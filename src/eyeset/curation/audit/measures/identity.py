@@ -112,7 +112,8 @@ def _misfiled(
     """Of rows that match across ids, those that their own eye does not vouch for."""
     matching = defaultdict(set)
     for one, two in (*pairs, *(pair[::-1] for pair in pairs)):
-        matching[eye[one], eye[two]].add(one)
+        if min(support[one], support[two]) >= _STRANGE:  # or two swapped rows would join two eyes
+            matching[eye[one], eye[two]].add(one)
     sizes = np.bincount(eye)
     absorbed = {ends for ends, some in matching.items() if len(some) > max(sizes[ends[0]] / 2, 1)}
 
