@@ -141,6 +141,13 @@ def test_exposure_is_judged_by_sensor(audit, eyes):
     assert (result.ids("exposure"), result.ids("glare")) == ({eyes[0].id}, {eyes[1].id})
 
 
+@pytest.mark.parametrize(("pupil", "flagged"), [(20, {"0"}), (87, set())])
+def test_an_unseen_pupil_is_flagged_only_if_its_sensor_shows_them(audit, eyes, pupil, flagged):
+    tones = [(120, 200, 90, grey) for grey in (90, *[pupil] * 5)]
+    rows = [replace(painted(eyes[0], greys=greys), id=str(n)) for n, greys in enumerate(tones)]
+    assert audit(rows).ids("iris_pupil_contrast") == flagged
+
+
 def test_a_misfiled_image_is_found_and_its_true_owner_is_not_blamed(audit, eyes):
     rows = list(eyes)
     rows[0] = replace(eyes[0], subject=eyes[20].subject)
@@ -152,6 +159,12 @@ def test_a_misfiled_image_is_found_and_its_true_owner_is_not_blamed(audit, eyes)
     found = audit([replace(row, split=None) for row in rows]).of("identity").set_index("id")
     assert set(found.index) == {eyes[0].id, eyes[9].id, eyes[32].id}
     assert found.other_id[eyes[0].id] == eyes[2].id
+
+
+def test_two_swapped_images_do_not_make_two_eyes_one(audit, eyes):
+    rows = list(eyes)
+    rows[0], rows[4] = replace(eyes[0], eye=eyes[4].eye), replace(eyes[4], eye=eyes[0].eye)
+    assert audit(rows).ids("identity") == {eyes[0].id, eyes[4].id}
 
 
 def test_one_person_under_two_ids_leaks_by_the_iris(audit, eyes):

@@ -72,6 +72,7 @@ def test_sound_masks_are_left_alone(eyes):
         EYE[:125, 140:].copy(),
         EYE[:118, :158].copy(),  # a corner of the frame hides most of the iris
         tapering(EYE),
+        EYE * cv2.fillPoly(np.zeros_like(EYE), [np.array([(60, 105), (179, 120), (60, 135)])], 1),
     ):
         mended = repair(mask, REGIONS)
         assert np.array_equal(mended.mask, mask) and not mended.doubts
@@ -114,6 +115,7 @@ def test_a_speck_is_not_taken_for_the_pupil_that_was_never_drawn():
         (spot(only(EYE, IRIS, PUPIL), 20, 20, 3, IRIS), "closed eye"),
         (spot(EYE, 36, 205, 33, IRIS), "iris is in separate pieces"),
         (spot(np.minimum(EYE, IRIS), 80, 120, 16, PUPIL), "pupil lies outside"),
+        (spot(np.minimum(EYE, IRIS), 160, 62, 16, PUPIL), "pupil lies outside"),  # on the lid
         (only(eye_mask(60), SCLERA), "no iris"),
     ],
 )

@@ -14,7 +14,7 @@ from eyeset.curation.split import Split
 from eyeset.eye.geometry import Geometry
 from eyeset.eye.picture import Picture
 
-ABOUT_MASKS = ("empty_mask", "specks", "proportions", "mask_misaligned", "pupil_circularity")
+ABOUT_MASKS = ("specks", "proportions", "mask_misaligned", "pupil_circularity", "concentricity")
 
 
 def bare(eye, **changes):

@@ -75,9 +75,10 @@ def _is_pupil(piece: Piece, iris: np.ndarray, eye: np.ndarray, gap: int) -> bool
         return False
     if could_be_pupil(piece, iris):
         return True
-    # A lid may leave a mere sliver of the pupil.
+    # A lid may leave a mere sliver of the pupil, and a corner of the eye a long wedge.
     beside = piece.around(eye)
-    return bool((beside == 0).mean() > 0.25 and (beside == IRIS).mean() > 0.25)
+    least = 0.25 if SCLERA in beside else 0.1
+    return bool((beside == 0).mean() > 0.25 and (beside == IRIS).mean() > least)
 
 
 def _borders(piece: Piece, inner: np.ndarray, gap: int) -> bool:

@@ -21,8 +21,11 @@ def quantile(counts: np.ndarray, share: float = 0.5) -> int | None:
     return int(below.searchsorted(share * below[-1])) if below[-1] >= _FEWEST_PIXELS else None
 
 
-def relate_to_sensor(survey: Survey, column: str) -> None:
-    """Fill `<column>_ratio`: each value over the median of its sensor's rows."""
+def relate_to_sensor(survey: Survey, column: str, least: float = 0) -> None:
+    """Fill `<column>_ratio`: each value over the median of its sensor's rows.
+
+    A median of `least` or less is mere noise, and no row can fall short of it.
+    """
     kinds = list(zip(survey.dataset.column("sensor"), survey.dataset.column("origin"), strict=True))
     groups = defaultdict(list)
     for position in survey.having(column):
@@ -30,6 +33,6 @@ def relate_to_sensor(survey: Survey, column: str) -> None:
         groups[sensor, origin == "generated"].append(survey.rows[position])
     for rows in groups.values():
         usual = np.median([row[column] for row in rows])
-        if usual > 0 and len(rows) >= _FEWEST_ROWS:
+        if usual > least and len(rows) >= _FEWEST_ROWS:
             for row in rows:
                 row[f"{column}_ratio"] = row[column] / usual

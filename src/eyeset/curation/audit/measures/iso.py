@@ -22,7 +22,13 @@ _HALF_SHARP = 1_800_000
 _ANGLES, _HARMONICS = np.linspace(-np.pi, np.pi, 64, endpoint=False), 16
 _Y, _X = (axis.astype(np.float32) for axis in np.mgrid[tuple(map(slice, FROM_CENTRE.shape))])
 _BESIDE_IRIS = (FROM_CENTRE >= 1.1) & (FROM_CENTRE <= 1.2)
-_BY_SENSOR = ("iris_sclera_contrast", "iris_pupil_contrast", "grey_scale_use", "iris_radius")
+# With the least median to hold rows against: for a contrast, half of what is recommended.
+_BY_SENSOR = {
+    "iris_sclera_contrast": 2.5,
+    "iris_pupil_contrast": 15,
+    "grey_scale_use": 0,
+    "iris_radius": 0,
+}
 
 
 class Iso(Measure):
@@ -39,7 +45,7 @@ class Iso(Measure):
         "sharpness": "From the iris's response to a Laplacian of Gaussian, 0 to 100.",
         **{f"{name}_ratio": "Over the median of the same sensor's rows." for name in _BY_SENSOR},
     }
-    needs = "the iris and pupil as masks or circles, and for a ratio, a sensor's median above 0"
+    needs = "the iris and pupil as masks or circles, and for a ratio, a sensor that shows them"
 
     def take(self, view: View) -> dict[str, Any]:
         shares = histogram(view.close.grey) / view.close.grey.size
@@ -48,12 +54,12 @@ class Iso(Measure):
         taken["sharpness"] = _sharpness(view.grey, view.iris)
         if iris:
             taken |= {"iris_radius": iris.r, "margin": _margin(iris, *view.sample.size)}
-        if iris and pupil:
-            taken["concentricity"] = 100 * (
-                1 - np.hypot(iris.x - pupil.x, iris.y - pupil.y) / iris.r
-            )
-            if view.iris:
-                taken |= _ring(view, view.close.placed(pupil), pupil.r / iris.r)
+        if iris and pupil and view.iris:
+            taken |= _ring(view, view.close.placed(pupil), pupil.r / iris.r)
+        # The rest says more of who drew the eye than of the image.
+        if iris and pupil and not (view.modelled and view.sample.geometry_source == "mask"):
+            apart = np.hypot(iris.x - pupil.x, iris.y - pupil.y)
+            taken["concentricity"] = 100 * (1 - apart / iris.r)
         mask = None if view.modelled else view.sample.mask
         if pupil and mask is not None and "pupil" in view.sample.regions:
             around = np.pad(mask[_box(pupil, 2)], 1)
@@ -63,8 +69,8 @@ class Iso(Measure):
         return taken
 
     def compare(self, survey: Survey) -> None:
-        for column in _BY_SENSOR:
-            relate_to_sensor(survey, column)
+        for column, least in _BY_SENSOR.items():
+            relate_to_sensor(survey, column, least)
 
 
 def _ring(view: View, pupil: Circle, dilation: float) -> dict[str, Any]:
@@ -123,7 +129,8 @@ def _circularity(outline: np.ndarray) -> float:
 def _irregularity(outline: np.ndarray, iris: np.ndarray) -> float | None:
     """A sound pupil is oval when seen from the side, and a lid or the frame may cut it."""
     edge = outline[grown(iris, 1)[outline[:, 1], outline[:, 0]]]
-    if len(edge) < _SHORTEST_EDGE:
+    thickness, length = sorted(cv2.minAreaRect(outline)[1])
+    if len(edge) < _SHORTEST_EDGE or thickness < length / 5:  # a sliver has no shape to speak of
         return None
     centre, (width, height), angle = cv2.fitEllipseDirect(edge)
     if not min(width, height) > 1:
