@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
 import numpy as np
 import pyarrow as pa
@@ -25,15 +25,27 @@ Content = Literal["eyes", "masks", "strips"]
 _CONTENT_IN_WORDS = {"eyes": "pictures of eyes", "masks": "masks alone", "strips": "iris strips"}
 
 
+class Shards(Protocol):
+    """Encoded pictures by row number."""
+
+    def read(self, row: int) -> bytes | None: ...
+
+    def path_of(self, row: int) -> Path: ...
+
+
 class Dataset:
     """An immutable sequence of Samples. It works as a torch map-style dataset."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self.manifest = Manifest.read(self.path, "dataset")
-        self.table: pa.Table = read_table(self.manifest.verified(self.path, "index.parquet"))
-        self._rows = np.arange(len(self.table))
-        self._images, self._masks = self._shards("image"), self._shards("mask")
+        table = read_table(self.manifest.verified(self.path, "index.parquet"))
+        self._hold(table, self._shards("image"), self._shards("mask"))
+
+    def _hold(self, table: pa.Table, images: Shards, masks: Shards) -> None:
+        self.table: pa.Table = table
+        self._rows = np.arange(len(table))
+        self._images, self._masks = images, masks
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -47,6 +47,11 @@ class Manifest(BaseModel):
             raise EyesetError(
                 f"{folder} is not an eyeset {kind or 'output'}: it has no {FILE_NAME}.{advice}"
             )
+        return cls.parse(path, folder, kind)
+
+    @classmethod
+    def parse(cls, path: Path, folder: Path, kind: Kind | None = None) -> Self:
+        """The manifest of `folder`, from a file that may lie elsewhere."""
         try:
             fields = json.loads(path.read_bytes())
             if fields["format_version"] > FORMAT_VERSION:

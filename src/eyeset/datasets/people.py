@@ -11,6 +11,7 @@ from eyeset.errors import EyesetError, some
 
 NOT_DISJOINT = "not known to be subject-disjoint"
 UNNAMED = "unnamed-"  # begins a population that was given no name; the rest tells its source apart
+OPAQUE = "~opaque-"  # follows a population whose ids were replaced; the rest says by which
 FRAME_DIGITS = 16  # of an image's hash, which stands for a person who has no id
 
 
@@ -56,6 +57,12 @@ class People(BaseModel):
                 common = sorted({*ids} & {*other_ids})
                 if population == other_population:
                     shared += [f"subject {subject}" for subject in common]
+                elif population.partition(OPAQUE)[0] == other_population.partition(OPAQUE)[0]:
+                    raise EyesetError(
+                        f"{population} and {other_population} are one population under different "
+                        "ids, so nothing can tell who is in both. Take both from one "
+                        "pseudonymized dataset, or pseudonymize both with one --key."
+                    )
                 elif common and any(p.startswith(UNNAMED) for p in (population, other_population)):
                     raise EyesetError(
                         f"Two sources both have subjects {some(common)}, and nothing says whether "

@@ -11,6 +11,8 @@ from eyeset.datasets.manifest import FILE_NAME, Kind, Manifest, files_in
 from eyeset.errors import EyesetError, some
 
 _LEFT_BY_TOOLS = {".gitignore", ".DS_Store", "Thumbs.db"}
+# What a release is described by. `pull` lays them beside the dataset's own files.
+RECORD, CARD, CROISSANT = "release.json", "README.md", "croissant.json"
 
 
 @contextmanager
@@ -64,7 +66,8 @@ def check_replaceable(out: Path, kind: Kind) -> None:
         ) from None
     if earlier.kind != kind:
         raise EyesetError(f"{out} is an eyeset {earlier.kind}; a {kind} will not replace it.")
-    if foreign := sorted(present - {FILE_NAME, *earlier.files}):
+    pulled = (RECORD, CARD, CROISSANT) if RECORD in present else ()
+    if foreign := sorted(present - {FILE_NAME, *earlier.files, *pulled}):
         raise EyesetError(
             f"{out} holds files that eyeset did not write: {some(foreign)}. Move them first."
         )

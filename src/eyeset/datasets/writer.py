@@ -71,7 +71,10 @@ def write_index(folder: Path, index: pa.Table, rejections: list[Rejection]) -> d
         "subjects": sum(len(ids) for ids in people.subjects.values()),
         "subject_disjoint": not people.frames,
         "regions": list(regions_in(index)),
-        **{f"{name}s": _tally(index[name]) for name in ("split", "origin", "sensor")},
+        **{
+            f"{name}s": _tally(index[name])
+            for name in ("split", "origin", "sensor", "label_source")
+        },
     }
 
 

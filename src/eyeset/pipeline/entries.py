@@ -13,7 +13,7 @@ from eyeset.datasets.manifest import Kind
 from eyeset.errors import EyesetError, suggest
 from eyeset.pipeline.parameters import configured
 from eyeset.pipeline.registry import step_named
-from eyeset.pipeline.verbs import DATASET_VERBS, VERBS
+from eyeset.pipeline.verbs import DATASET_VERBS, MENDERS, VERBS
 from eyeset.steps.step import Step
 
 PARAMS = Path("params.yaml")
@@ -35,6 +35,8 @@ class Entry:
     stage: str
     step: Step
     out: Path
+    mends: bool = False  # it may read a dataset that failed its audit
+    mended_by: tuple[str, ...] = ()  # of an audit: its dataset's readers, if all of them mend it
 
     def deps(self) -> list[Path]:
         """The inputs that dvc.yaml lists."""
@@ -96,17 +98,21 @@ def entry_for(sections: Sections, verb: str, name: str) -> Entry:
         waivers = WAIVERS / f"{name}.csv"
         given = {
             "dataset": Path("datasets", name),
-            "suite": (COMMON_SUITE, SUITES / f"{name}.json"),
+            "suite": (COMMON_SUITE, *(SUITES / f"{n}.json" for n in _mended(sections, name))),
             "waivers": waivers if waivers.exists() else None,
         }
         audit = configured(step_named(verb), given, str)
-        return Entry(verb, name, f"audit-{maker}@{name}", audit, REPORTS / name)
+        stage, menders = f"audit-{maker}@{name}", _menders(sections, name)
+        return Entry(verb, name, stage, audit, REPORTS / name, mended_by=menders)
     if verb not in VERBS:
         raise EyesetError(f"There is no verb `{verb}`. {suggest(verb, VERBS)}")
     _verb_of(sections, name, (verb,), verb)
 
     where, values = f"{PARAMS}: {verb}.{name}", dict(sections[verb][name])
     kind = _step_of(verb, values.pop("use", None), where)
+    mends = values.pop("mends", False)
+    if mends is not False and (mends is not True or kind.use not in MENDERS):
+        raise EyesetError(f"{where}.mends can only be `true`, and only for {', '.join(MENDERS)}.")
     linked: dict[str, list[Path]] = {}
     for key, link in VERBS[verb].links.items():
         if key not in values:
@@ -118,7 +124,28 @@ def entry_for(sections: Sections, verb: str, name: str) -> Entry:
         raise EyesetError(f"{where}.{reserved[0]} is for the command line, not for {PARAMS}.")
     values |= {field: paths if len(paths) > 1 else paths[0] for field, paths in linked.items()}
     step = configured(kind, values, lambda key: f"{where}.{key}".removesuffix("."))
-    return Entry(verb, name, f"{verb}@{name}", step, Path(VERBS[verb].folder, name))
+    return Entry(verb, name, f"{verb}@{name}", step, Path(VERBS[verb].folder, name), mends)
+
+
+def _mended(sections: Sections, name: str) -> list[str]:
+    """The datasets that `name` mends, and then itself. It must meet all their suites."""
+    names = [name]
+    while (entry := sections["derive"].get(names[0], {})).get("mends"):
+        if (source := str(entry.get("from"))) in names:
+            break
+        names.insert(0, source)
+    return names
+
+
+def _menders(sections: Sections, name: str) -> tuple[str, ...]:
+    readers = [
+        (reader, entry.get("mends"))
+        for verb, section in sections.items()
+        for reader, entry in section.items()
+        for key, link in VERBS[verb].links.items()
+        if link.verbs == DATASET_VERBS and str(entry.get(key)) == name
+    ]
+    return tuple(reader for reader, _ in readers) if all(m for _, m in readers) else ()
 
 
 def _step_of(verb: str, use: object, where: str) -> type[Step]:

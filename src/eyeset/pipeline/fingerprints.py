@@ -8,7 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from eyeset.datasets.manifest import Manifest, file_digest, files_in
+from eyeset.pipeline import withdrawals
 from eyeset.pipeline.entries import Entry
+from eyeset.pipeline.verbs import DATASET_VERBS
 from eyeset.steps.step import Step
 
 FILE = Path("fingerprints.json")
@@ -21,7 +23,7 @@ def fingerprints(entries: Sequence[Entry]) -> Fingerprints:
     audits = {entry.out.resolve(): entry for entry in entries if entry.verb == "audit"}
     found: Fingerprints = {}
     for entry in entries:
-        parts = [code_fingerprint(type(entry.step)), *_other_inputs(entry, audits)]
+        parts = [code_fingerprint(type(entry.step)), *_other_inputs(entry, audits), *_rules(entry)]
         found.setdefault(entry.verb, {})[entry.name] = _digest(part.encode() for part in parts)
     return found
 
@@ -113,6 +115,17 @@ def _other_inputs(entry: Entry, audits: Mapping[Path, Entry]) -> Iterator[str]:
             for name in files_in(path):
                 status = (path / name).stat() if (path / name).exists() else None
                 yield f"{name} {status and (status.st_size, status.st_mtime_ns)}"
+
+
+def _rules(entry: Entry) -> Iterator[str]:
+    """What else the workspace holds a stage to: withdrawals, and the suites of what it mends."""
+    if entry.verb in DATASET_VERBS and withdrawals.FILE.exists():
+        marks = withdrawals.everyone()
+        yield from sorted(marks.people | marks.images)
+    if entry.verb == "audit":
+        suites = [path for field, path, _ in entry.step.inputs() if field == "suite"]
+        yield from (file_digest(path) for path in suites[1:-1] if path.is_file())
+        yield from entry.mended_by
 
 
 def _digest(parts: Iterable[bytes]) -> str:

@@ -8,8 +8,8 @@ from pathlib import Path
 from eyeset.curation.suites import starter_suite
 from eyeset.datasets.manifest import Manifest, write_json
 from eyeset.datasets.staging import check_replaceable
-from eyeset.errors import EyesetError, GateError, counted
-from eyeset.pipeline import fingerprints
+from eyeset.errors import EyesetError, GateError, counted, some
+from eyeset.pipeline import fingerprints, withdrawals
 from eyeset.pipeline.entries import (
     PARAMS,
     REPORTS,
@@ -19,8 +19,9 @@ from eyeset.pipeline.entries import (
     entry_for,
     read_sections,
 )
-from eyeset.pipeline.verbs import DATASET_VERBS
+from eyeset.pipeline.verbs import DATASET_VERBS, MENDERS
 from eyeset.steps.step import Outcome
+from eyeset.steps.withholding import WITHDRAWN
 
 
 def checked_entries() -> list[Entry]:
@@ -67,27 +68,45 @@ def plan() -> Outcome:
 
 
 def run_stage(verb: str, name: str) -> Outcome:
-    entry = entry_for(read_sections(), verb, name)
+    entry, withdrawn = entry_for(read_sections(), verb, name), withdrawals.everyone()
     if verb != "audit":
         for _, path, kind in entry.step.inputs():
-            if kind == "dataset" and path in entry.deps():
-                _require_passed_audit(path)
+            if kind and path in entry.deps():
+                withdrawals.require_consent(path, withdrawn)
+                if kind == "dataset":
+                    require_audit(path, passed=not entry.mends)
+    setting = WITHDRAWN.set((withdrawn, name))
     try:
         outcome = entry.step.run(entry.out)
     except EyesetError as error:
         kept = f"\nThe earlier {entry.out} is unchanged." if entry.out.exists() else ""
         raise type(error)(f"{error}{kept}") from None
-    return replace(outcome, text=f"{entry.out}: {outcome.text}")
+    finally:
+        WITHDRAWN.reset(setting)
+    outcome = replace(outcome, text=f"{entry.out}: {outcome.text}")
+    return _failed_audit(entry, outcome) if verb == "audit" and not outcome.passed else outcome
 
 
-def _require_passed_audit(dataset: Path) -> None:
+def _failed_audit(audit: Entry, outcome: Outcome) -> Outcome:
+    """The pipeline goes on only where every stage that reads the dataset is there to mend it."""
+    if audit.mended_by:
+        going_on = f"Going on, since only {some(audit.mended_by)} reads it, to mend it."
+        return replace(outcome, text=f"{outcome.text}\n{going_on}", passed=True)
+    advice = (
+        f"To mend it in the pipeline, let only an entry with `mends: true` ({', '.join(MENDERS)}) "
+        f"read {audit.name}."
+    )
+    return replace(outcome, text=f"{outcome.text}\n{advice}")
+
+
+def require_audit(dataset: Path, passed: bool = True) -> None:
     """DVC's ordering is not enough: `--single-item` and `--ignore-errors` step round it."""
     report, digest = REPORTS / dataset.name, Manifest.read(dataset, "dataset").digest
     path = report / "verdict.json"
     verdict = json.loads(path.read_bytes()) if path.exists() else {}
     if verdict.get("dataset") != digest:
         raise GateError(f"{dataset} has not been audited as it now is. Run `dvc repro`.")
-    if not verdict["passed"]:
+    if passed and not verdict["passed"]:
         raise GateError(
             f"{dataset} failed its audit, so nothing may use it. See {report}/report.html"
         )

@@ -1,15 +1,14 @@
 """What is stale. `dvc status` always lists `plan`, and misses code changed since it ran."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
+from eyeset.errors import EyesetError
 from eyeset.pipeline import fingerprints
 from eyeset.pipeline.entries import PARAMS, Entry
 from eyeset.pipeline.stages import checked_entries
-from eyeset.pipeline.workspace import run_tool
 
 _LOCK = Path("dvc.lock")
 
@@ -19,7 +18,7 @@ def stale_stages() -> dict[str, list[str]]:
     entries = checked_entries()
     current = fingerprints.fingerprints(entries)
     locked = YAML(typ="safe").load(_LOCK)["stages"] if _LOCK.exists() else {}
-    changes = json.loads(run_tool("dvc", "status", "--json")) if locked else {}
+    changes = _dvc_status() if locked else {}
 
     stale = {}
     for entry in entries:
@@ -41,6 +40,17 @@ def stale_stages() -> dict[str, list[str]]:
                 stale[entry.stage] = [f"may follow {upstream.stage}"]
                 waiting.append(entry)
     return stale
+
+
+def _dvc_status() -> dict[str, list[Any]]:
+    from dvc.exceptions import DvcException
+    from dvc.repo import Repo
+
+    try:
+        with Repo() as repo:
+            return repo.status()
+    except DvcException as error:
+        raise EyesetError(f"`dvc status` failed: {error}") from None
 
 
 def _reads(entry: Entry, upstream: Entry) -> bool:

@@ -20,6 +20,7 @@ class Verb(NamedTuple):
 
 
 DATASET_VERBS = ("source", "ingest", "derive", "generate", "merge")
+MENDERS = ("patch", "repair", "select", "split")  # may read a dataset that failed its audit
 
 _FROM = {"from": Link("dataset", DATASET_VERBS)}
 

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -37,43 +36,49 @@ def create(folder: Path) -> bool:
     with chdir(folder):
         new_repository = not Path(".git").exists()
         if new_repository:
-            run_tool("git", "init", "--quiet")
+            git("init", "--quiet")
         for name in STARTER_FILES:
             path = Path(name)
             path.parent.mkdir(parents=True, exist_ok=True)
             earlier = path.read_bytes() + b"\n" if path.exists() else b""
             path.write_bytes(earlier + starter_file(name).read_bytes())
         plan()
-        run_tool("git", "add", "--", *STARTER_FILES, "curation/suites", "fingerprints.json")
+        git("add", "--", *STARTER_FILES, "curation/suites", "fingerprints.json")
         return new_repository and _first_commit()
 
 
 def _first_commit() -> bool:
     """`dvc exp run` needs a commit, and git makes none for a user who has given it no name."""
     try:
-        run_tool("git", "commit", "--quiet", "--message", "Start an eyeset workspace")
+        git("commit", "--quiet", "--message", "Start an eyeset workspace")
     except EyesetError:
         return False
     return True
 
 
+def enclosing() -> Path | None:
+    """The top of the workspace that holds the current folder."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / "dvc.yaml").exists() and (folder / "params.yaml").exists():
+            return folder
+    return None
+
+
 @contextmanager
 def entered() -> Iterator[None]:
     """Work from the top of the workspace that holds the current folder."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (folder / "dvc.yaml").exists() and (folder / "params.yaml").exists():
-            with chdir(folder):
-                yield
-            return
-    raise EyesetError("This folder is not in a workspace. `eyeset init DIR` makes one.")
+    if not (root := enclosing()):
+        raise EyesetError("This folder is not in a workspace. `eyeset init DIR` makes one.")
+    with chdir(root):
+        yield
 
 
-def run_tool(tool: str, *arguments: str) -> str:
-    """What git or DVC prints. DVC is the one that was installed with eyeset."""
-    if tool != "dvc" and not shutil.which(tool):
-        raise EyesetError(f"{tool} is needed, and is not installed.")
-    command = [sys.executable, "-m", "dvc"] if tool == "dvc" else [tool]
-    done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
+def git(*arguments: str, inside: Path = Path(), feed: bytes = b"") -> bytes:
+    """What git prints."""
+    if not shutil.which("git"):
+        raise EyesetError("git is needed, and is not installed.")
+    done = subprocess.run(["git", *arguments], cwd=inside, input=feed, capture_output=True)
     if done.returncode:
-        raise EyesetError(f"`{tool} {arguments[0]}` failed: {done.stderr.strip()}")
+        said = (done.stderr or done.stdout).decode(errors="replace").strip()
+        raise EyesetError(f"`git {arguments[0]}` failed: {said}")
     return done.stdout

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,11 +14,12 @@ from eyeset.datasets.dataset import Content, Dataset
 from eyeset.datasets.manifest import Manifest
 from eyeset.datasets.summary import summarise
 from eyeset.datasets.writer import Rejection, write_index, write_pictures
-from eyeset.errors import EyesetError
+from eyeset.errors import EyesetError, counted
 from eyeset.eye.sample import Sample
 from eyeset.steps.parallel import parallel_map
 from eyeset.steps.seeding import rng_for
 from eyeset.steps.step import DatasetPath, Input, Outcome, Step
+from eyeset.steps.withholding import withhold
 
 
 class DatasetStep(Step):
@@ -40,11 +41,15 @@ class DatasetStep(Step):
         declared: Iterable[str] = (),
     ) -> Outcome:
         """Write the index. `declared` names columns that the source had, even if empty."""
-        counts = write_index(folder, index, rejections)
+        index, withheld = withhold(folder, index)
+        counts = write_index(folder, index, [*rejections, *withheld])
         # An audit tells a column that was never known from one that has lost its values.
         columns = {name for name in index.column_names if index[name].null_count < len(index)}
-        details = {"content": content, "columns": sorted({*columns, *declared})}
+        details: dict[str, Any] = {"content": content, "columns": sorted({*columns, *declared})}
         text = " ".join(filter(None, (summarise(counts), self.remark(index))))
+        if withheld:
+            details["withheld"] = len(withheld)
+            text += f" Left out {counted(len(withheld), 'row')}: consent was withdrawn."
         return Outcome(text, details, counts)
 
     def remark(self, index: pa.Table) -> str:

@@ -80,6 +80,10 @@ class Step(BaseModel):
         """False for a step that is worth running for what it prints."""
         return self.makes != "report"
 
+    def inherit(self, fitted_on: People) -> People:
+        """The people whom an input was fitted on, as the output names them."""
+        return fitted_on
+
     def run(self, out: Path | None = None) -> Outcome:
         """Make the output at `out`, whole or not at all. With no `out`, nothing is kept."""
         parents = [(role, Manifest.read(path, kind)) for role, path, kind in self.inputs() if kind]
@@ -88,7 +92,7 @@ class Step(BaseModel):
                 return self.build(Path(scratch))
         with staged(out, self.makes, (path for _, path, _ in self.inputs())) as folder:
             outcome = self.build(folder)
-            self._manifest(folder, outcome, parents).write(folder)
+            self.manifest(folder, outcome, parents).write(folder)
         return outcome
 
     def inputs(self) -> list[tuple[str, Path, Kind | None]]:
@@ -109,7 +113,7 @@ class Step(BaseModel):
             if isinstance(marker, Input)
         }
 
-    def _manifest(
+    def manifest(
         self, folder: Path, outcome: Outcome, parents: list[tuple[str, Manifest]]
     ) -> Manifest:
         inherited = [parent for _, parent in parents]
@@ -126,7 +130,7 @@ class Step(BaseModel):
             licence=sorted({*outcome.licence}.union(*(parent.licence for parent in inherited))),
             real=outcome.real or any(parent.real for parent in inherited),
             fitted_on=People.union(
-                [outcome.fitted_on, *(parent.fitted_on for parent in inherited)]
+                [outcome.fitted_on, *(self.inherit(parent.fitted_on) for parent in inherited)]
             ),
             counts=outcome.counts,
             details=outcome.details,

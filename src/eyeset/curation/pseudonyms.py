@@ -1,0 +1,147 @@
+"""Opaque ids in place of the names that files and folders so often hold."""
+
+import hashlib
+import hmac
+from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated
+
+import pyarrow as pa
+from pydantic import Field
+
+from eyeset.datasets.dataset import Dataset
+from eyeset.datasets.people import OPAQUE, UNNAMED, People, columns
+from eyeset.datasets.schema import INDEX
+from eyeset.datasets.writer import write_pictures
+from eyeset.errors import EyesetError, some, suggest
+from eyeset.eye.sample import Sample
+from eyeset.steps.kinds import Derive
+from eyeset.steps.parallel import progress
+from eyeset.steps.step import Input, Outcome
+
+_SHORTEST_KEY = 16
+_DIGITS = 16
+
+
+class Pseudonyms:
+    """The new ids of one dataset's rows and subjects.
+
+    With a key, each is a keyed hash of the old id. Without one it is a hash of an image, and so
+    owes nothing to the name: an unkeyed hash of a name could be matched by guessing.
+    """
+
+    def __init__(self, index: pa.Table, key: bytes | None) -> None:
+        self._key, self._uses = key, Counter[str]()
+        self._rows: dict[str, str] = {}
+        self._subjects: dict[str, dict[str, str]] = defaultdict(dict)
+        for name, population, subject, image in columns(
+            index, "id", "population", "subject", "image_sha256"
+        ):
+            self._rows[name] = self._token(f"row/{name}", f"row/{image}")
+            known = self._subjects[population or UNNAMED]
+            if subject is not None and subject not in known:
+                known[subject] = self._token(f"subject/{subject}", f"subject/{image}")
+        self._populations = {
+            name: self._fingerprint(sorted(known.values()))
+            for name, known in self._subjects.items()
+        }
+
+    def row(self, name: str) -> str:
+        if name not in self._rows:  # a parent that is in another dataset
+            self._rows[name] = self._token(f"row/{name}", "row")
+        return self._rows[name]
+
+    def subject(self, population: str | None, name: str) -> str:
+        known = self._subjects[population or UNNAMED]
+        if name not in known:  # someone whom a generator saw
+            known[name] = self._token(f"subject/{name}", "subject")
+        return known[name]
+
+    def population(self, name: str | None) -> str:
+        name = name or UNNAMED
+        return (
+            name
+            + OPAQUE
+            + (self._populations.get(name) or self._fingerprint([*self._rows.values()]))
+        )
+
+    def _token(self, named: str, pictured: str) -> str:
+        if self._key:
+            return hmac.digest(self._key, named.encode(), "sha256").hex()[:_DIGITS]
+        self._uses[pictured] += 1
+        return hashlib.sha256(f"{pictured}/{self._uses[pictured]}".encode()).hexdigest()[:_DIGITS]
+
+    def _fingerprint(self, tokens: list[str]) -> str:
+        """The same for two datasets only if they give everyone the same id."""
+        if self._key:
+            return self._token("population", "")[:8]
+        return hashlib.sha256("".join(tokens).encode()).hexdigest()[:8]
+
+
+class Pseudonymize(Derive):
+    """Replace ids, sources and subjects with opaque ones, and drop other text columns.
+
+    The images still identify people: an iris is a biometric.
+    """
+
+    use = "pseudonymize"
+
+    key: Annotated[Path | None, Input()] = Field(
+        None, description="A secret file. With it, a subject has the same id in every version."
+    )
+    keep: tuple[str, ...] = Field((), description="A text column of your own that may stay.")
+
+    @cached_property
+    def pseudonyms(self) -> Pseudonyms:
+        secret = self.key.read_bytes().strip() if self.key else None
+        if secret is not None and len(secret) < _SHORTEST_KEY:
+            raise EyesetError(
+                f"{self.key} is too short to be a secret. `openssl rand -hex 32` prints one."
+            )
+        return Pseudonyms(Dataset(self.dataset).table, secret)
+
+    def build(self, folder: Path) -> Outcome:
+        dataset, names = Dataset(self.dataset), self.pseudonyms
+        dropped = self._dropped(dataset.table)
+
+        def renamed(sample: Sample) -> Sample:
+            return replace(
+                sample,
+                id=names.row(sample.id),
+                source=sample.source and names.row(sample.id),
+                parent=sample.parent and names.row(sample.parent),
+                population=sample.population and names.population(sample.population),
+                subject=sample.subject and names.subject(sample.population, sample.subject),
+                extra={name: value for name, value in sample.extra.items() if name not in dropped},
+            )
+
+        # The old order is that of the names.
+        places = [
+            (names.subject(population, subject) if subject else group or "", names.row(name))
+            for name, population, subject, group in columns(
+                dataset.table, "id", "population", "subject", "group"
+            )
+        ]
+        shuffled = dataset.take(sorted(range(len(dataset)), key=places.__getitem__))
+        index, _ = write_pictures(folder, map(renamed, progress(shuffled, self.use, len(dataset))))
+        declared = {*dataset.manifest.details["columns"]} - dropped
+        outcome = self.finish(folder, index, [], dataset.content, declared)
+        note = f" Dropped the columns {some(sorted(dropped), 20)}; --keep NAME keeps one."
+        return replace(outcome, text=outcome.text + note * bool(dropped))
+
+    def inherit(self, fitted_on: People) -> People:
+        names = self.pseudonyms
+        subjects = {
+            names.population(population): [names.subject(population, name) for name in ids]
+            for population, ids in fitted_on.subjects.items()
+        }
+        return People(subjects=subjects, frames=fitted_on.frames)
+
+    def _dropped(self, index: pa.Table) -> set[str]:
+        own = {*index.column_names} - {*INDEX.names}
+        for name in {*self.keep} - {*index.column_names}:
+            raise EyesetError(f"{self.dataset} has no column `{name}`. {suggest(name, own)}")
+        plain = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean)
+        return {n for n in own - {*self.keep} if not any(kind(index[n].type) for kind in plain)}
