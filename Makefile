@@ -4,13 +4,16 @@ VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: build test lint install
+.PHONY: build test browser-test lint install
 
 build: install  ## Build, audit, train on and score every dataset in params.yaml.
 	$(VENV)/bin/dvc repro
 
 test: install
 	$(VENV)/bin/pytest
+
+browser-test: install  ## Drive the catalog's pages in the `chromium` on PATH.
+	$(VENV)/bin/pytest -m browser tests/catalog/test_browser.py
 
 lint: install
 	$(VENV)/bin/ruff check .

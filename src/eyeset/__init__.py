@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from eyeset.catalog.opening import open_dataset as open
     from eyeset.datasets.dataset import Dataset
-    from eyeset.datasets.dataset import Dataset as open  # noqa: N813
     from eyeset.errors import EyesetError
     from eyeset.eye.sample import Sample
     from eyeset.generators.dilation import Dilated, dilate
@@ -15,7 +15,7 @@ __all__ = ["Dataset", "Dilated", "EyesetError", "Sample", "dilate", "open"]
 # Imported on first use, so that `eyeset --help` does not wait for NumPy.
 _PUBLIC = {
     "Dataset": ("eyeset.datasets.dataset", "Dataset"),
-    "open": ("eyeset.datasets.dataset", "Dataset"),
+    "open": ("eyeset.catalog.opening", "open_dataset"),
     "EyesetError": ("eyeset.errors", "EyesetError"),
     "Sample": ("eyeset.eye.sample", "Sample"),
     "Dilated": ("eyeset.generators.dilation", "Dilated"),

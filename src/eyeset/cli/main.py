@@ -3,12 +3,13 @@
 import json
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from eyeset.cli import workspace
+from eyeset.cli import catalog, workspace
 from eyeset.errors import EyesetError, suggest
 from eyeset.pipeline.registry import listings
 
@@ -61,7 +62,13 @@ def fit() -> None:
     """Fit a generator to a dataset."""
 
 
-for _command in (workspace.init, workspace.status, workspace.info, workspace.stage):
+for _command in (
+    workspace.init,
+    workspace.status,
+    workspace.info,
+    workspace.stage,
+    *catalog.COMMANDS,
+):
     eyeset.add_command(_command)
 
 
@@ -73,7 +80,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("GOMP_SPINCOUNT", "500")
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        return eyeset.main(arguments, "eyeset", standalone_mode=False) or 0
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {text}", err=True)
+            return eyeset.main(arguments, "eyeset", standalone_mode=False) or 0
     except click.Abort:
         message, status = "Interrupted. Earlier outputs are unchanged.", 130
     except click.exceptions.NoArgsIsHelpError as error:

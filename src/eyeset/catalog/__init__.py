@@ -1,0 +1,1 @@
+"""Releasing, pulling, finding, comparing and serving datasets. Git and DVC are the only store."""

@@ -1,0 +1,163 @@
+"""Releasing a dataset: its data first, then its record, and its tag last."""
+
+import datetime
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow.parquet as pq
+from ruamel.yaml import YAML
+
+from eyeset.catalog.card import card
+from eyeset.catalog.catalog import FINDINGS, Catalog
+from eyeset.catalog.croissant import croissant
+from eyeset.catalog.readiness import disclosure, require_licence, require_ready
+from eyeset.catalog.records import StoredFile, Version
+from eyeset.catalog.references import Reference, plain
+from eyeset.catalog.remote import Remote, is_relative, settings_in
+from eyeset.datasets.manifest import FILE_NAME, Manifest, file_digest, write_json
+from eyeset.datasets.staging import CARD, CROISSANT, RECORD
+from eyeset.errors import EyesetError, GateError
+from eyeset.pipeline.workspace import git
+from eyeset.steps.parallel import progress
+
+_MOST_FINDINGS = 10_000  # that git is asked to hold
+
+
+@dataclass(frozen=True)
+class Released:
+    version: Version
+    remote: Remote
+    bytes_pushed: int
+    is_new: bool
+    notes: list[str]
+
+
+def release(name: str, number: str, confirm_real: bool = False) -> Released:
+    """Run at the top of a workspace. Run again, it finishes the release, or mends the remote."""
+    reference = Reference(name, plain(number))
+    stage = require_ready(name)
+    catalog, remote = Catalog.of_workspace(Path.cwd()), Remote.of_workspace()
+    working, folder = catalog.find(name), Path("datasets", name)
+    files = _stored_files(folder)
+    listing = _listing(files, stage)
+    earlier = _earlier(catalog, reference, working)
+    version = earlier or working.model_copy(
+        update={
+            "version": reference.version,
+            "date": datetime.date.today().isoformat(),
+            "remote": remote.name,
+            "listing": f"{hashlib.md5(listing).hexdigest()}.dir",
+            "files": files,
+        }
+    )
+    notes = list(_reach(catalog, remote))
+    if version.dataset.real:
+        require_licence(version)
+        shown = disclosure(version, remote)
+        if not confirm_real:
+            raise GateError(f"{shown}\nNothing was published. To publish it, add --confirm-real.")
+        notes.insert(0, shown)
+
+    pushed = sum(_push(remote, folder / n, files[n].md5) for n in progress(files, "push"))
+    with TemporaryDirectory() as scratch:  # last, since DVC takes it for proof of the rest
+        Path(scratch, "listing").write_bytes(listing)
+        pushed += _push(remote, Path(scratch, "listing"), str(version.listing))
+    if not earlier:
+        _commit(catalog, version)
+    if is_new := reference.tag not in catalog.repository.refs("tags"):
+        message = f"Registering artifact {name} version v{reference.version}"  # as gto words it
+        git("tag", "--annotate", "--message", message, reference.tag)
+    return Released(version, remote, pushed, is_new, notes)
+
+
+def _reach(catalog: Catalog, remote: Remote) -> Iterator[str]:
+    """Warn where other teams could not find the remote from git alone."""
+    [config] = catalog.repository.read("HEAD:.dvc/config")
+    url = settings_in(config, remote.name).get("url")
+    if not url or is_relative(url):
+        yield (
+            f"Warning: .dvc/config gives {'only a relative path' if url else 'no address'} for the "
+            f"remote `{remote.name}`, so other teams may need `pull --remote URL`."
+        )
+
+
+def _stored_files(folder: Path) -> dict[str, StoredFile]:
+    manifest, files = Manifest.read(folder, "dataset"), {}
+    for name in sorted([FILE_NAME, *manifest.files]):
+        path = folder / name if name == FILE_NAME else manifest.verified(folder, name)
+        with path.open("rb") as file:
+            md5 = hashlib.file_digest(file, "md5").hexdigest()
+        files[name] = StoredFile(
+            md5=md5,
+            sha256=manifest.files.get(name) or file_digest(path),
+            size=path.stat().st_size,
+            rows=pq.read_metadata(path).num_rows
+            if name.startswith(("images/", "masks/"))
+            else None,
+        )
+    return files
+
+
+def _listing(files: dict[str, StoredFile], stage: str) -> bytes:
+    """DVC's object for the folder. That dvc.lock names it shows that `dvc get` will agree."""
+    listing = json.dumps([{"md5": f.md5, "relpath": name} for name, f in files.items()]).encode()
+    [out] = YAML(typ="safe").load(Path("dvc.lock"))["stages"][stage]["outs"]
+    if out["md5"] != f"{hashlib.md5(listing).hexdigest()}.dir":
+        raise GateError(
+            f"{out['path']} is not what dvc.lock names, or holds files that eyeset did not write. "
+            f"Move those away, and run `dvc repro --force --single-item {stage}`."
+        )
+    return listing
+
+
+def _earlier(catalog: Catalog, reference: Reference, working: Version) -> Version | None:
+    """This same release, if it was made before or got as far as its commit."""
+    [record] = catalog.repository.read(f"HEAD:{reference.folder}/{RECORD}")
+    earlier = Version.model_validate_json(record) if record else None
+    tagged = reference.tag in catalog.repository.refs("tags")
+    if tagged:
+        earlier = next((r for r in catalog.repository.releases if r.reference == reference), None)
+    if (tagged or earlier) and not (earlier and earlier.dataset.digest == working.dataset.digest):
+        raise GateError(
+            f"{reference} is already released, with other contents, and a version never changes. "
+            "Choose a new number."
+        )
+    if earlier:
+        catalog.require_consent(earlier)
+    return earlier
+
+
+def _push(remote: Remote, path: Path, md5: str) -> int:
+    """The bytes uploaded. `dvc push` would trust whatever the remote has under that name."""
+    size = path.stat().st_size
+
+    def is_there() -> bool:
+        if remote.size(md5) != size:
+            return False
+        found = hashlib.md5()
+        for chunk in remote.chunks(md5, 0, size):
+            found.update(chunk)
+        return found.hexdigest() == md5.removesuffix(".dir")
+
+    if is_there():
+        return 0
+    remote.write(md5, path)
+    if not is_there():
+        raise EyesetError(f"{remote.address(md5)} is not what was sent. Nothing was tagged.")
+    return size
+
+
+def _commit(catalog: Catalog, version: Version) -> None:
+    folder, place = Path(version.reference.folder), version.dataset.place
+    folder.mkdir(parents=True, exist_ok=True)
+    write_json(folder / RECORD, version.model_dump(mode="json", exclude={"withdrawn"}))
+    (folder / CARD).write_text(card(version), encoding="utf-8")
+    write_json(folder / CROISSANT, croissant(version, Path(place), f"../../../{place}/"))
+    if not version.dataset.real:
+        write_json(folder / FINDINGS, catalog.findings(version)[:_MOST_FINDINGS])
+    git("add", "--force", "--", str(folder))
+    git("commit", "--quiet", "--message", f"Release {version.reference}", "--", str(folder))
