@@ -11,6 +11,7 @@ WAVELENGTH = 18.0
 SIGMA_OVER_F = 0.5
 
 _LOW_GAIN, _CUTOFF = 0.3, 0.02  # of the homomorphic filter; cycles a sample
+_FLAT = 1e-4  # a smaller response is rounding error
 
 
 class IrisCode(NamedTuple):
@@ -20,13 +21,12 @@ class IrisCode(NamedTuple):
     valid: np.ndarray
 
 
-def _log_gabor() -> np.ndarray:
-    frequency = np.fft.fftfreq(COLUMNS)
-    gain = np.zeros(COLUMNS)
-    ahead = frequency > 0
-    gain[ahead] = np.exp(
-        -(np.log(frequency[ahead] * WAVELENGTH) ** 2) / (2 * np.log(SIGMA_OVER_F) ** 2)
-    )
+def log_gabor(columns: int = COLUMNS) -> np.ndarray:
+    """The filter's gain at each frequency of an FFT once round the iris."""
+    cycles = np.fft.fftfreq(columns, 1 / columns)
+    gain = np.zeros(columns, np.float32)
+    octaves = np.log(cycles[cycles > 0] * WAVELENGTH / COLUMNS)
+    gain[cycles > 0] = np.exp(-(octaves**2) / (2 * np.log(SIGMA_OVER_F) ** 2))
     return gain
 
 
@@ -35,7 +35,7 @@ def _high_pass() -> np.ndarray:
     return _LOW_GAIN + (1 - _LOW_GAIN) * distance**4 / (distance**4 + _CUTOFF**4)
 
 
-_LOG_GABOR, _HIGH_PASS = _log_gabor(), _high_pass()
+_LOG_GABOR, _HIGH_PASS = log_gabor(), _high_pass().astype(np.float32)
 
 
 def homomorphic(greys: np.ndarray) -> np.ndarray:
@@ -44,9 +44,16 @@ def homomorphic(greys: np.ndarray) -> np.ndarray:
     return np.expm1(np.fft.irfft2(np.fft.rfft2(logs) * _HIGH_PASS, logs.shape)[:ROWS])
 
 
-def encode(strip: Strip) -> IrisCode:
-    """The 9,600 phase bits of a strip."""
+def encode(strip: Strip, fragile: float = 0.0) -> IrisCode:
+    """The 9,600 phase bits of a strip.
+
+    The `fragile` share of them, whose responses lie nearest zero, is masked: noise flips those.
+    """
     strip = strip.resized(ROWS, COLUMNS)
     response = np.fft.ifft(np.fft.fft(homomorphic(strip.patched())) * _LOG_GABOR)
-    bits = np.vstack([response.real > 0, response.imag > 0])
-    return IrisCode(bits.T, np.vstack([strip.valid, strip.valid]).T)
+    parts, valid = np.vstack([response.real, response.imag]), np.vstack([strip.valid] * 2)
+    if fragile and valid.any():
+        strengths = np.abs(parts[valid])
+        weakest = int(fragile * len(strengths))
+        valid &= np.abs(parts) > max(np.partition(strengths, weakest)[weakest], _FLAT)
+    return IrisCode((parts > 0).T, valid.T)

@@ -12,7 +12,8 @@ MAX_SHIFT = 8
 MIN_OVERLAP = 960  # a tenth of the code: fewer bits agree by chance too often
 
 _BYTES_A_COLUMN = 2 * ROWS // 8
-_WORDS = COLUMNS * _BYTES_A_COLUMN // 8
+_BITS = 2 * ROWS * COLUMNS
+_WORDS = _BITS // 64
 _TILE = 64
 
 
@@ -26,14 +27,22 @@ def distances(
     gallery: np.ndarray,
     max_shift: int = MAX_SHIFT,
     min_overlap: int = MIN_OVERLAP,
+    normalised: bool = False,
 ) -> np.ndarray:
-    """The least distance over shifts for each pair of packed codes; NaN if too few bits overlap."""
+    """The least distance over shifts for each pair of packed codes; NaN if too few bits overlap.
+
+    Few bits agree by chance more easily than many. A `normalised` distance allows for that, as
+    Daugman's does: its gap from 0.5 shrinks by the root of the share of the code compared.
+    """
     shifts = range(-max_shift, max_shift + 1)
     turned = np.stack([np.roll(probes, shift * _BYTES_A_COLUMN, axis=-1) for shift in shifts], 1)
     # Word-major tiles of the gallery stay in the cache and let the inner loop vectorise.
     padded = np.pad(gallery, ((0, -len(gallery) % _TILE), (0, 0), (0, 0))).view(np.uint64)
     tiles = np.ascontiguousarray(padded.reshape(-1, _TILE, 2, _WORDS).transpose(0, 2, 3, 1))
-    return _distances(turned.view(np.uint64), tiles, max(min_overlap, 1))[:, : len(gallery)]
+    shared = np.arange(_BITS + 1).clip(1)
+    worth = 1 / (np.sqrt(shared * _BITS) if normalised else shared)
+    worth[: max(min_overlap, 1)] = np.nan
+    return _distances(turned.view(np.uint64), tiles, worth)[:, : len(gallery)]
 
 
 @intrinsic
@@ -44,7 +53,8 @@ def _popcount(_: Any, word: Any) -> Any:
 
 
 @njit(cache=True, nogil=True)
-def _distances(probes: np.ndarray, tiles: np.ndarray, min_overlap: int) -> np.ndarray:
+def _distances(probes: np.ndarray, tiles: np.ndarray, worth: np.ndarray) -> np.ndarray:
+    """`worth` is what one bit counts for, by the number of bits that two codes share."""
     least = np.full((len(probes), len(tiles) * _TILE), np.nan, np.float32)
     differing, shared = np.empty(_TILE, np.uint64), np.empty(_TILE, np.uint64)
     for tile in range(len(tiles)):
@@ -62,6 +72,6 @@ def _distances(probes: np.ndarray, tiles: np.ndarray, min_overlap: int) -> np.nd
                             shared[j] += _popcount(both)
                             differing[j] += _popcount((probe_bits ^ bits[word, j]) & both)
                 for j in range(_TILE):
-                    if shared[j] >= min_overlap and not best[j] <= differing[j] / shared[j]:
-                        best[j] = differing[j] / shared[j]
+                    excess = np.int64(differing[j]) - 0.5 * np.int64(shared[j])
+                    best[j] = np.fmin(best[j], 0.5 + excess * worth[shared[j]])
     return least
