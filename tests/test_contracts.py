@@ -125,7 +125,7 @@ def test_weights_are_safetensors_and_know_who_they_saw(made, inputs):
     assert not fitted_on & test_subjects
     if made.manifest.kind in ("generator", "model"):
         assert fitted_on
-        assert all(name.endswith((".safetensors", ".csv")) for name in made.manifest.files)
+        assert all(name.endswith((".safetensors", ".csv", ".md")) for name in made.manifest.files)
 
 
 def test_a_dataset_keeps_the_format_and_its_people_apart(made):

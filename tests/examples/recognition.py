@@ -1,3 +1,4 @@
 EXAMPLES = {
+    "sensor": {"method": "network", "steps": 2},
     "hallucinate": {"model": "sensor"},
 }

@@ -64,3 +64,27 @@ def test_lids_glints_and_the_frames_edge_are_not_valid():
     right, down, left, up = valid[2:4, [0, 9, 18, 27]].T
     assert left.all()
     assert not (right.any() or down.any() or up.any())
+
+
+def test_a_normalised_distance_trusts_few_bits_less():
+    code = random_code(np.random.default_rng(0), 1)
+    quarter = code._replace(valid=code.valid & (np.arange(COLUMNS) < 60)[:, None])
+    found = distances(pack(code)[None], np.array([pack(code), pack(quarter)]), normalised=True)
+    assert found[0] == pytest.approx([0, 0.25], abs=1e-6)
+
+
+def test_the_fragile_bits_are_those_that_noise_flips(colour_eye):
+    strip = strip_of(colour_eye, ROWS, COLUMNS)
+    noisy = strip._replace(grey=strip.grey + np.random.default_rng(0).random(strip.grey.shape) * 9)
+    whole, firm = encode(strip), encode(strip, fragile=0.3)
+    assert firm.valid.sum() / whole.valid.sum() == pytest.approx(0.7, abs=0.01)
+    flipped = encode(noisy).bits != whole.bits
+    assert flipped[firm.valid].mean() < flipped[whole.valid & ~firm.valid].mean() / 4
+
+
+def test_a_colour_iris_is_read_in_the_channel_that_shows_its_texture():
+    y, x = np.mgrid[:201, :201]
+    red = np.rint(120 + 30 * np.cos(12 * np.arctan2(y - 100, x - 100))).astype(np.uint8)
+    flat, ring = np.full_like(red, 60), (Circle(100, 100, 30), Circle(100, 100, 90), ROWS, COLUMNS)
+    mixed, alone = (unwrap(each, None, *ring).grey for each in (np.dstack([red, flat, flat]), red))
+    np.testing.assert_allclose(mixed, alone, atol=1)

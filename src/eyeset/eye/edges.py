@@ -124,7 +124,7 @@ def _closing_in(
     plane: np.ndarray, guess: Circle, reach: float, softness: float, weights: np.ndarray
 ) -> Edge:
     """Ever finer searches. `reach` is how far off the guess may be, in radii."""
-    softness, step = max(softness, 0.8 / guess.r), reach / 3
+    softness, step = max(softness, 0.8 / max(guess.r, 4)), reach / 3
     while True:
         edge = _strongest(plane, guess, 4 * step, step, max(step, softness), weights)
         if step * guess.r < 0.4 or step < 0.004:

@@ -9,17 +9,21 @@ from eyeset.eye.geometry import Circle, ring_depth
 _SIDE = 160  # of the image that votes
 _RADII = np.geomspace(3.5, 50, 24)
 _CANDIDATES = 4
+_LEAST_PUPIL, _LEAST_IRIS = 3, 16  # radii, in pixels
+_LEAST_EVIDENCE = 0.05
 
 _ACROSS, _STEP = np.linspace(-1, 1, 64, retstep=True)  # the iris, where lids are sought
 _LEAST_LID_CONTRAST, _LID_VOTES = 0.18, 10
 _LID_MARGIN = 0.04  # in iris radii
 
 
-def hough_ring(photograph: Photograph) -> Ring:
+def hough_ring(photograph: Photograph) -> Ring | None:
     """Of the dark discs that get most votes, the one that best lies inside a limbus."""
-    rings = map(photograph.ring_near, _dark_discs(photograph.for_pupil))
+    discs = (disc for disc in _dark_discs(photograph.for_pupil) if disc.r >= _LEAST_PUPIL)
+    rings = (ring for ring in map(photograph.ring_near, discs) if ring.iris.r >= _LEAST_IRIS)
     # Among lashes, small rings arise by chance.
-    return max(rings, key=lambda ring: ring.evidence * np.sqrt(ring.iris.r))
+    best = max(rings, key=lambda ring: ring.evidence * np.sqrt(ring.iris.r), default=None)
+    return best if best and best.evidence >= _LEAST_EVIDENCE else None
 
 
 def between_lids(photograph: Photograph, pupil: Circle, iris: Circle) -> np.ndarray:
@@ -60,8 +64,12 @@ def _dark_discs(plane: np.ndarray) -> list[Circle]:
     for _ in range(_CANDIDATES):
         at, row, column = map(int, np.unravel_index(votes.argmax(), votes.shape))
         radius, near = float(_RADII[at]), round(0.5 * _RADII[at]) + 1
-        discs.append(Circle((column + 0.5) / scale - 0.5, (row + 0.5) / scale - 0.5, radius / scale))
-        rows, columns = (slice(max(middle - near, 0), middle + near + 1) for middle in (row, column))
+        discs.append(
+            Circle((column + 0.5) / scale - 0.5, (row + 0.5) / scale - 0.5, radius / scale)
+        )
+        rows, columns = (
+            slice(max(middle - near, 0), middle + near + 1) for middle in (row, column)
+        )
         votes[max(at - 3, 0) : at + 4, rows, columns] = 0
     return discs
 

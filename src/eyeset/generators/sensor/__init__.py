@@ -1,1 +1,1 @@
-"""Iris strips in another sensor's look, by coupled patch dictionaries (Zheng et al.)."""
+"""Iris strips in another sensor's look: the method of Zheng et al., and its rivals on trial."""

@@ -1,8 +1,7 @@
 """The `fit sensor` step."""
 
-from collections import defaultdict
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,19 +9,31 @@ from safetensors.numpy import save
 
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import People
-from eyeset.datasets.schema import TRAINING, geometry_of
-from eyeset.errors import EyesetError, counted, suggest
-from eyeset.eye.strip import strip_of
-from eyeset.generators.sensor.dictionary import FILE_NAME, CoupledDictionary, best_turns
+from eyeset.datasets.results import write_csv
+from eyeset.datasets.schema import TRAINING
+from eyeset.errors import EyesetError, counted
+from eyeset.eye.code import COLUMNS, ROWS
+from eyeset.generators.sensor import card, verdict
+from eyeset.generators.sensor.captures import Captures, eye_of, shared_eyes, two_sensors, unwrapped
+from eyeset.generators.sensor.dictionary import Dictionary
+from eyeset.generators.sensor.eigeniris import Eigeniris
+from eyeset.generators.sensor.method import Method
+from eyeset.generators.sensor.network import Network
+from eyeset.generators.sensor.translator import FILE_NAME
+from eyeset.generators.sensor.trial import FEWEST_PEOPLE, Attempt, Population, Trial, fitted
+from eyeset.generators.sensor.wiener import Wiener
 from eyeset.steps.kinds import Fit
-from eyeset.steps.parallel import parallel_map
-from eyeset.steps.step import Outcome
+from eyeset.steps.parallel import progress
+from eyeset.steps.step import Outcome, Seed
+
+_ENOUGH_EYES, _MOST_ENROLLED = 300, 2000
 
 
 class FitSensor(Fit):
-    """Fit a coupled dictionary to training irises that two sensors both saw.
+    """Learn to carry one sensor's iris strips to another's look, if that helps matching.
 
-    The dictionary holds those people's iris strips, and carries their dataset's licence.
+    A filter, a small network, eigenirises and a coupled patch dictionary are each tried on
+    held-out subjects, beside no change at all. A method is kept only if it surely does better.
     """
 
     use = "sensor"
@@ -31,86 +42,116 @@ class FitSensor(Fit):
         None, description="The sensor whose look to imitate. Of two, the first by name."
     )
     probe: str | None = Field(None, description="The sensor whose probes will be carried over.")
-    pairs: int = Field(1, ge=1, le=100, description="Pairs of images to take from each eye.")
-    rows: int = Field(30, ge=4, le=256, description="Of a strip, from pupil to limbus.")
-    columns: int = Field(180, ge=32, le=2048, description="Of a strip, once round.")
-    patch: int = Field(17, ge=2, description="Side of a patch.")
+    closed_set: bool = Field(
+        False, description="Enrol every eye, in any split, choose for them, and serve no others."
+    )
+    method: Literal["best", "filter", "network", "eigeniris", "dictionary"] = Field(
+        "best", description="Name one to keep it, even if it makes matching worse."
+    )
+    rows: int = Field(ROWS, ge=8, le=128, description="Of a strip, from pupil to limbus.")
+    columns: int = Field(COLUMNS, ge=64, le=1024, description="Of a strip, once round.")
+    patch: tuple[Annotated[int, Field(ge=2)], ...] = Field(
+        (17,), min_length=1, description="Side of the dictionary's patches. Several make a sweep."
+    )
     stride: int = Field(4, ge=1, description="Between patches.")
     atoms: int = Field(5, ge=1, le=64, description="Atoms that OMP may use for a patch.")
+    steps: int = Field(150, ge=1, le=100_000, description="Of the network's training.")
+    seed: Seed = 0
 
     @model_validator(mode="after")
-    def _patches_tile(self) -> Self:
-        if not self.stride <= self.patch <= min(self.rows, self.columns):
-            raise ValueError(
-                "`patch` must be at least `stride`, and fit within `rows` and `columns`"
-            )
+    def _patches_fit(self) -> Self:
+        tried = self.method in ("best", "dictionary")
+        if tried and max(self.patch) > min(self.rows, self.columns):
+            raise ValueError("`patch` must fit within `rows` and `columns`")
         return self
 
     def build(self, folder: Path) -> Outcome:
         dataset = Dataset(self.dataset).holding("fit sensor", "eyes")
-        gallery, probe = self._sensors(dataset)
-        training = dataset.in_splits(*TRAINING)
-        pairs = self._pairs(training, gallery, probe)
+        gallery, probe = two_sensors(dataset, self.gallery, self.probe)
+        usable = dataset if self.closed_set else dataset.in_splits(*TRAINING)
+        eyes = shared_eyes(usable, (gallery, probe), self.seed)
+        if self.closed_set and len(eyes) > _MOST_ENROLLED:
+            raise EyesetError(
+                f"A closed set holds at most {_MOST_ENROLLED:,} eyes, and {self.dataset} has "
+                f"{len(eyes):,}. Choose some with `eyeset select`, or drop --closed-set."
+            )
+        eyes = eyes if self.closed_set else eyes[:_ENOUGH_EYES]
+        captures, lost = unwrapped(usable, eyes, self.rows, self.columns)
+        attempts, method, reason = self._choose(captures.first(_ENOUGH_EYES))
+        if method:
+            translator = fitted(method, captures, captures.probes, self.closed_set)
+            (folder / FILE_NAME).write_bytes(save(translator.weights))
 
-        def aligned(pair: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-            strips = [strip_of(training[position], self.rows, self.columns) for position in pair]
-            first, second = (strip.patched() for strip in strips if strip)
-            return first, np.roll(second, best_turns(second[None], first[None])[0], axis=1)
-
-        sides = zip(*parallel_map(aligned, pairs, "fit sensor"), strict=True)
-        dictionary = CoupledDictionary(*map(np.stack, sides))
-        (folder / FILE_NAME).write_bytes(save(dictionary._asdict()))
-        used = training.take([position for pair in pairs for position in pair])
+        trial = [attempt.facts(attempts[0]) for attempt in attempts]
+        _write_trial(folder / "trial.csv", trial)
+        people = int(captures.person.max()) + 1
+        holds = card.contents(method, dataset.manifest, people)
+        table = verdict.table(trial) if trial else ""
+        (folder / "README.md").write_text(
+            card.card(gallery, probe, self.closed_set, holds, reason, table), encoding="utf-8"
+        )
+        summary = f"From {probe} to {gallery}, on {counted(len(captures.person), 'eye')}."
+        summary += f" No iris was found in {counted(lost, 'image')}." * bool(lost)
+        summary += " These figures come from rendered eyes." * (not dataset.manifest.real)
+        firsts = usable.take(captures.probes.position[captures.probes.rank == 0])
+        chosen = next((attempt for attempt in attempts if attempt.method is method), None)
         return Outcome(
-            f"Fitted a dictionary from {probe} to {gallery} on {counted(len(pairs), 'pair')} of "
-            "strips. It holds those irises: treat it as you treat their dataset.",
-            details={"gallery": gallery, "probe": probe, "images": used.column("image_sha256")},
-            counts={"pairs": len(pairs)},
-            fitted_on=People.of(used.table),
+            "\n\n".join(filter(None, (summary, table, f"{reason} {holds}"))),
+            details={
+                "gallery": gallery,
+                "probe": probe,
+                "method": method.name if method else "none",
+                "closed_set": self.closed_set,
+                "verdict": reason,
+                "trial": trial,
+                "populations": verdict.by_population(chosen, attempts),
+                "enrolled": sorted(map(eye_of, firsts.table.to_pylist())),
+                "images": firsts.column("image_sha256")
+                if self.closed_set or (method and method.holds_irises)
+                else [],
+            },
+            counts={"eyes": len(captures.person), "subjects": people, "not_encoded": lost},
+            fitted_on=People.of(
+                usable.take(np.r_[captures.gallery.position, captures.probes.position]).table
+            ),
         )
 
-    def _sensors(self, dataset: Dataset) -> tuple[str, str]:
-        sensors = list(dataset.manifest.counts["sensors"])
-        if len(sensors) < 2:
-            has = f"only {sensors[0]}" if sensors else "no `sensor` column"
-            raise EyesetError(f"fit sensor needs a second sensor, and {dataset.path} has {has}.")
-        for name in filter(None, (self.gallery, self.probe)):
-            if name not in sensors:
-                raise EyesetError(
-                    f"{dataset.path} has no sensor `{name}`. {suggest(name, sensors)}"
-                )
-        if len(sensors) > 2 and not (self.gallery and self.probe):
-            raise EyesetError(
-                f"{dataset.path} has sensors {', '.join(sensors)}. Name a `gallery` and a `probe`."
+    def _choose(self, captures: Captures) -> tuple[list[Attempt], Method | None, str]:
+        candidates = [
+            method
+            for method in (
+                *(Wiener(), Network(self.steps, self.seed), Eigeniris()),
+                *(Dictionary(patch, self.stride, self.atoms) for patch in sorted({*self.patch})),
             )
-        others = (sensor for sensor in sensors if sensor not in (self.gallery, self.probe))
-        gallery, probe = self.gallery or next(others), self.probe or next(others)
-        if gallery == probe:
-            raise EyesetError(f"`gallery` and `probe` are both {gallery}; they must differ.")
-        return gallery, probe
-
-    def _pairs(self, training: Dataset, gallery: str, probe: str) -> list[tuple[int, int]]:
-        captures: dict[tuple[str, ...], dict[str, list[int]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
-        for position, row in enumerate(training.table.to_pylist()):
-            if row["subject"] and row["origin"] != "augmented" and geometry_of(row).ring():
-                captures[row["population"], row["subject"], row["eye"]][row["sensor"]].append(
-                    position
-                )
-        if not captures:
-            lacks = "masks or circles" if any(training.column("subject")) else "subject ids"
-            raise EyesetError(
-                f"fit sensor needs {lacks}, and no training row of {training.path} has them."
-            )
-        pairs = [
-            pair
-            for eye in captures.values()
-            for pair in zip(eye[gallery][: self.pairs], eye[probe], strict=False)
+            if self.method in ("best", method.name)
         ]
-        if not pairs:
-            raise EyesetError(
-                f"fit sensor needs an eye that both {gallery} and {probe} saw, "
-                f"and the training rows of {training.path} have none."
-            )
-        return pairs
+        trial, population = Trial(captures, self.closed_set), self._population
+        tried = [None, *candidates] if trial.people >= FEWEST_PEOPLE else []
+        attempts = [trial.attempt(method) for method in progress(tried, "trying")]
+        winner, reason = verdict.judged(attempts, population, trial.people)
+        if winner or self.method == "best":
+            return attempts, winner and winner.method, reason
+        if not (attempts and population in attempts[0].tallies):
+            return attempts, candidates[0], f"Kept the {candidates[0].label} as asked, untried."
+        best = min(attempts[1:], key=lambda attempt: attempt.tallies[population].whole().eer())
+        effect = verdict.change(best, attempts[0], population)
+        return (
+            attempts,
+            best.method,
+            f"Kept the {best.label} as asked, but it may not help: {effect}.",
+        )
+
+    @property
+    def _population(self) -> Population:
+        return "closed_set" if self.closed_set else "unseen"
+
+
+def _write_trial(path: Path, trial: list[dict[str, Any]]) -> None:
+    rows = [
+        {"candidate": facts["candidate"], "population": population, **facts[population]}
+        for facts in trial
+        for population in ("unseen", "closed_set")
+        if population in facts
+    ]
+    if rows:
+        write_csv(path, list(rows[0]), rows)

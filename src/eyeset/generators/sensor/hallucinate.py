@@ -1,7 +1,8 @@
 """The `hallucinate` step."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,26 +10,31 @@ import pyarrow as pa
 from safetensors.numpy import load_file
 
 from eyeset.datasets.dataset import Dataset
-from eyeset.datasets.writer import Rejection
+from eyeset.datasets.manifest import Manifest
+from eyeset.datasets.people import UNNAMED, People
+from eyeset.datasets.writer import Rejection, write_pictures
 from eyeset.errors import EyesetError
+from eyeset.eye.code import COLUMNS, ROWS
 from eyeset.eye.geometry import Geometry
 from eyeset.eye.picture import Picture
 from eyeset.eye.regions import IRIS
 from eyeset.eye.sample import Sample
-from eyeset.eye.strip import Strip, strip_of
-from eyeset.generators.sensor.dictionary import FILE_NAME, CoupledDictionary, hallucinate
+from eyeset.eye.strip import Strip
+from eyeset.generators.sensor.captures import eye_of
+from eyeset.generators.sensor.translator import FILE_NAME, METHODS, Translator
+from eyeset.networks.locating import located
 from eyeset.steps.kinds import Generate
 from eyeset.steps.parallel import parallel_map
 from eyeset.steps.step import Outcome
 
-_BATCH = 128  # probes that share each location's Gram matrix
+_BATCH = 256  # probes that share the dictionary's work at each location
 
 
 class Hallucinate(Generate):
     """Carry a dataset's probes to the gallery sensor's look, as iris strips.
 
-    The result is a collage of the dictionary's irises. It can help the people in the
-    dictionary and harm everyone else: `eyeset match DS --probes OUT` reports both.
+    Where `fit sensor` found that no change does best, the strips are the probes' own, and keep
+    their origin. `eyeset match DS --probes OUT` scores them beside the untouched probes.
     """
 
     use = "hallucinate"
@@ -36,62 +42,71 @@ class Hallucinate(Generate):
 
     def build(self, folder: Path) -> Outcome:
         model, dataset = self.generator(), Dataset(self.dataset).holding(self.use, "eyes")
-        recipe, gallery, probe = model.recipe, model.details["gallery"], model.details["probe"]
-        probes = dataset.take(np.flatnonzero([name == probe for name in dataset.column("sensor")]))
+        fit = model.details
+        probes = dataset.take(np.flatnonzero([s == fit["probe"] for s in dataset.column("sensor")]))
         if not probes:
-            raise EyesetError(f"hallucinate needs rows of sensor {probe}; {dataset.path} has none.")
-        if not any(probes.column("dilation")):
-            raise EyesetError(f"hallucinate needs masks or circles, and {dataset.path} has none.")
-        dictionary = CoupledDictionary(**load_file(model.verified(self.model, FILE_NAME)))
-        atoms = set(model.details["images"])
-        enrolled = {(name, s) for name, ids in model.fitted_on.subjects.items() for s in ids}
+            raise EyesetError(
+                f"hallucinate needs rows of sensor {fit['probe']}; {dataset.path} has none."
+            )
+        People.of(probes.table).shared_with(model.fitted_on)  # stops if ids are ambiguous
+        index, rejections = write_pictures(folder, self._strips(probes, model))
+        reasons = Counter(rejection.reason for rejection in rejections)
+        left_out = "; ".join(f"{count:,} because {reason}" for reason, count in reasons.items())
+        if not index:
+            raise EyesetError(f"Every probe of {dataset.path} is refused: {left_out}.")
+        outcome = self.finish(folder, index, rejections, "strips")
+        lines = (
+            outcome.text,
+            left_out and f"Refused (see rejected.parquet): {left_out}.",
+            fit["verdict"],
+        )
+        translator = {"method": fit["method"], "verdict": fit["verdict"], **fit["populations"]}
+        details = outcome.details | {"translator": translator}
+        return replace(outcome, text="\n".join(filter(None, lines)), details=details)
 
-        def carried(sample: Sample, greys: np.ndarray, strip: Strip) -> Sample:
-            return sample.child(
-                f"as-{gallery}",
-                "hallucinated",
-                picture=Picture(np.clip(greys + 0.5, 0, 255).astype(np.uint8)),
+    def remark(self, index: pa.Table) -> str:
+        seen = sum(index["in_dictionary"].to_pylist())
+        return f"{seen:,} are of people that the fit saw, {len(index) - seen:,} of others."
+
+    def _strips(self, probes: Dataset, model: Manifest) -> Iterator[Sample | Rejection]:
+        fit, translator, shape = model.details, None, (ROWS, COLUMNS)
+        if fit["method"] != "none":
+            weights = load_file(model.verified(self.model, FILE_NAME))
+            translator = Translator(METHODS[fit["method"]], weights)
+            shape = model.recipe["rows"], model.recipe["columns"]
+        held, enrolled = set(fit["images"] if translator else ()), set(fit["enrolled"])
+        seen = {(name, s) for name, ids in model.fitted_on.subjects.items() for s in ids}
+
+        def unwrapped(position: int) -> tuple[Sample, Strip] | Rejection:
+            row = probes.table.slice(position, 1).to_pylist()[0]
+            if fit["closed_set"] and eye_of(row) not in enrolled:
+                return Rejection(row["id"], "its eye is not enrolled in this closed set")
+            if row["image_sha256"] in held:
+                return Rejection(row["id"], "the dictionary holds this very image", False)
+            sample = probes[position]
+            strip, _, finder, failure = located(sample, *shape)
+            if strip is None:
+                return Rejection(sample.id, str(failure))
+            child = sample.child(
+                f"as-{fit['gallery']}" if translator else "strip",
+                "hallucinated" if translator else sample.origin,
+                picture=Picture(strip.grey),
                 labels=Picture(strip.valid * np.uint8(IRIS)),
                 regions=("iris",),
+                label_source=sample.label_source if finder == "dataset" else "model",
                 geometry=Geometry(),
                 geometry_source=None,
                 bit_depth=8,
-            ).noting(
-                looks_like=gallery, in_dictionary=(sample.population, sample.subject) in enrolled
             )
+            known = (sample.population or UNNAMED, sample.subject) in seen
+            return child.noting(looks_like=fit["gallery"], in_dictionary=known), strip
 
-        def work(start: int) -> list[Sample | Rejection]:
-            kept: list[tuple[Sample, Strip]] = []
-            items: list[Sample | Rejection] = []
-            for sample in probes.take(range(start, min(start + _BATCH, len(probes)))):
-                if sample.picture.digest in atoms:
-                    items.append(
-                        Rejection(sample.id, "the dictionary holds this very image", False)
-                    )
-                elif strip := strip_of(sample, recipe["rows"], recipe["columns"]):
-                    kept.append((replace(sample, picture=Picture(strip.grey), labels=None), strip))
-                else:
-                    items.append(Rejection(sample.id, "it has no pupil inside a known iris"))
-            if kept:
-                strips = np.stack([strip.patched() for _, strip in kept])
-                made = hallucinate(
-                    strips, dictionary, recipe["patch"], recipe["stride"], recipe["atoms"]
-                )
-                items += [
-                    carried(sample, greys, strip).packed()
-                    for (sample, strip), greys in zip(kept, made, strict=True)
-                ]
-            return items
-
-        batches = parallel_map(work, range(0, len(probes), _BATCH), self.use)
-        outcome = self.store(folder, chain.from_iterable(batches), "strips")
-        if not outcome.counts["rows"]:
-            raise EyesetError(f"Every usable {probe} image of {dataset.path} is in the dictionary.")
-        if left_out := outcome.counts["rejected"]:
-            why = "are in the dictionary or have no circles (see rejected.parquet)"
-            return replace(outcome, text=f"{outcome.text} {left_out:,} other probes {why}.")
-        return outcome
-
-    def remark(self, index: pa.Table) -> str:
-        enrolled = sum(index["in_dictionary"].to_pylist()) if len(index) else 0
-        return f"{enrolled:,} are of people in the dictionary, {len(index) - enrolled:,} of others."
+        for start in range(0, len(probes), _BATCH):
+            batch = range(start, min(start + _BATCH, len(probes)))
+            items = list(parallel_map(unwrapped, batch, self.use))
+            yield from (item for item in items if isinstance(item, Rejection))
+            if kept := [item for item in items if not isinstance(item, Rejection)]:
+                strips = Strip.stack(strip for _, strip in kept)
+                greys = (translator.carry(strips) if translator else strips).grey.astype(np.uint8)
+                for (child, _), grey in zip(kept, greys, strict=True):
+                    yield replace(child, picture=Picture(grey)).packed()

@@ -1,0 +1,1 @@
+"""Iris recognition, measured: who is paired with whom, by which matcher, with what errors."""

@@ -1,0 +1,79 @@
+"""A small network on top of the Wiener filter, trained on the iris code's own phase."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eyeset.eye.alignment import standardised
+from eyeset.eye.code import log_gabor
+from eyeset.generators.sensor.method import Method, Textures, Weights
+from eyeset.generators.sensor.wiener import Wiener
+
+if TYPE_CHECKING:
+    import torch
+
+_BATCH, _RATE, _DECAY = 8, 0.01, 0.05
+
+
+@dataclass(frozen=True)
+class Network(Method):
+    """It is rewarded for the bits that come out as the gallery's, and not for pixels."""
+
+    name = "network"
+
+    steps: int
+    seed: int
+
+    def fit(self, probes: Textures, gallery: Textures) -> Weights:
+        import torch
+
+        from eyeset.networks.restorer import Restorer
+
+        weights = Wiener().fit(probes, gallery)
+        planes = _planes(weights, probes)
+        wanted, both = map(torch.from_numpy, (gallery.values, probes.valid & gallery.valid))
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(self.seed)
+            network = Restorer()
+            batches = torch.randint(len(planes), (self.steps, _BATCH))
+        optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_DECAY)
+        for step, batch in enumerate(batches):
+            rate = np.interp(step + 0.5, (0, 0.25 * self.steps, self.steps), (0, _RATE, 0))
+            optimiser.param_groups[0]["lr"] = float(rate)
+            mirror = [-1] * (step % 2)
+            made = network(planes[batch].flip(mirror)).flip(mirror)
+            own, true = (_soft_bits(each, both[batch]) for each in (made, wanted[batch]))
+            optimiser.zero_grad()
+            (-torch.cosine_similarity(own, true).mean()).backward()
+            optimiser.step()
+        return weights | {name: value.numpy() for name, value in network.state_dict().items()}
+
+    @staticmethod
+    def carry(weights: Weights, probes: Textures) -> np.ndarray:
+        import torch
+
+        from eyeset.networks.restorer import Restorer
+
+        network = Restorer()
+        network.load_state_dict(
+            {name: torch.tensor(weights[name]) for name in network.state_dict()}
+        )
+        with torch.no_grad():
+            return torch.cat([network(part) for part in _planes(weights, probes).split(32)]).numpy()
+
+
+def _planes(weights: Weights, probes: Textures) -> "torch.Tensor":
+    import torch
+
+    filtered = standardised(Wiener.carry(weights, probes))
+    return torch.from_numpy(np.stack([filtered, *probes], 1, dtype=np.float32))
+
+
+def _soft_bits(textures: "torch.Tensor", valid: "torch.Tensor") -> "torch.Tensor":
+    """The iris code, with a slope where it has a step."""
+    import torch
+
+    gain = torch.from_numpy(log_gabor(textures.shape[-1]))
+    response = torch.view_as_real(torch.fft.ifft(torch.fft.fft(textures) * gain) * valid).flatten(1)
+    return torch.tanh(response / (response.square().mean(1, keepdim=True) + 1e-9).sqrt())
