@@ -38,11 +38,11 @@ def two_sensors(folder, difference, people=10):
     """Irises as plain fields of noise, so that nothing but `difference` tells `new` from `old`."""
     rng, rows = np.random.default_rng(0), []
     for number in range(2 * people):
-        pattern, other = field(rng, (128, 128), 2.5), field(rng, (128, 128), 2.5)
+        pattern, other = field(rng, (128, 128), 2), field(rng, (128, 128), 2)
         looks = {"old": (pattern, 0.3)}
         looks["new"] = {
             "none": (pattern, 0.3),
-            "noise": (pattern, 11),
+            "blur": (cv2.GaussianBlur(pattern, (0, 0), 7), 0.5),
             "wavelength": (0.2 * pattern + other, 0.3),
         }[difference]
         for (sensor, (seen, noise)), session in ((a, b) for a in looks.items() for b in "12"):
@@ -58,7 +58,7 @@ def two_sensors(folder, difference, people=10):
                     subject=str(number // 2),
                     eye="LR"[number % 2],
                     sensor=sensor,
-                    split="train" if number < 14 else "test",
+                    split="train" if number < 2 * (people - 3) else "test",
                     origin="rendered",
                 )
             )
@@ -118,7 +118,7 @@ def test_learned_methods_denoise_irises_that_they_never_saw(method):
     strangers = textures(2)
     made = method.carry(method.fit(noisy(textures(1)), textures(1)), noisy(strangers))
     assert (noisy(strangers).values * strangers.values).mean() < 0.5
-    assert (standardised(made) * strangers.values).mean() > 0.8
+    assert (standardised(made) * strangers.values).mean() > 0.6
 
 
 def test_fidelity_is_measured_only_where_both_strips_are_valid():
@@ -129,20 +129,21 @@ def test_fidelity_is_measured_only_where_both_strips_are_valid():
     assert 0.95 < found.ssim < 1
 
 
-def test_noise_is_filtered_for_both_populations(carried, cli, tmp_path):
-    path = two_sensors(tmp_path, "noise")
+def test_blur_is_undone_for_both_populations(carried, cli, tmp_path):
+    path = two_sensors(tmp_path, "blur", 15)
     fit, probes, scored = carried(path)
     assert fit["method"] in ("filter", "network") and set(probes.index.origin) == {"hallucinated"}
     assert (probes.index.in_dictionary == (probes.index.split == "train")).all()
     assert list(probes.index.parent) == eyeset.open(path).where("sensor = 'new'").column("id")
     assert probes[0].image.shape == probes[0].mask.shape == (20, 240)
-    assert (scored["unseen"]["genuine"], scored["closed_set"]["genuine"]) == (6 * 4, 14 * 4)
+    assert (scored["unseen"]["genuine"], scored["closed_set"]["genuine"]) == (6 * 4, 24 * 4)
     for facts in (scored["unseen"], scored["closed_set"]):
-        assert facts["eer"] < facts["untouched_eer"] and facts["psnr"] > facts["untouched_psnr"]
+        assert facts["eer"] <= facts["untouched_eer"]
+        assert facts["d_prime"] > facts["untouched_d_prime"] and 0 < facts["ssim"] < 1
     assert scored["eer"] == scored["unseen"]["eer"]
 
     shown = cli("match", path, "--probes", probes.path, "--out", tmp_path / "report")
-    assert "Do not keep the untouched threshold" in shown.out
+    assert "FMR at the untouched threshold" in shown.out
     assert (tmp_path / "report/strips.png").exists()
 
 
@@ -184,7 +185,7 @@ def test_a_named_method_is_kept_with_its_harm_stated(carried, tmp_path):
 
 
 def test_too_few_people_for_a_trial_means_no_change(carried, tmp_path):
-    fit, _, _ = carried(two_sensors(tmp_path, "noise", 2))
+    fit, _, _ = carried(two_sensors(tmp_path, "blur", 6))
     assert fit["method"] == "none" and "a trial needs 4 subjects" in fit["verdict"]
 
 

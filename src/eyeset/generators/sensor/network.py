@@ -13,6 +13,7 @@ from eyeset.generators.sensor.wiener import Wiener
 if TYPE_CHECKING:
     import torch
 
+_FLOOR = 30.0  # under that spread: higher favours agreement, lower favours unlike strangers
 _BATCH, _RATE, _DECAY = 8, 0.01, 0.05
 
 
@@ -43,9 +44,8 @@ class Network(Method):
             optimiser.param_groups[0]["lr"] = float(rate)
             mirror = [-1] * (step % 2)
             made = network(planes[batch].flip(mirror)).flip(mirror)
-            own, true = (_soft_bits(each, both[batch]) for each in (made, wanted[batch]))
             optimiser.zero_grad()
-            (-torch.cosine_similarity(own, true).mean()).backward()
+            _loss(*(_soft_bits(each, both[batch]) for each in (made, wanted[batch]))).backward()
             optimiser.step()
         return weights | {name: value.numpy() for name, value in network.state_dict().items()}
 
@@ -70,10 +70,27 @@ def _planes(weights: Weights, probes: Textures) -> "torch.Tensor":
     return torch.from_numpy(np.stack([filtered, *probes], 1, dtype=np.float32))
 
 
+def _loss(own: "torch.Tensor", true: "torch.Tensor") -> "torch.Tensor":
+    """Agreement with the true code, in units of how far a stranger's would agree by chance.
+
+    A stranger's code has the true codes' spectrum and any phase, so that spread is known.
+    """
+    import torch
+
+    spectrum, usual = (torch.fft.rfft2(bits).abs().square() for bits in (own, true))
+    chance = (spectrum * usual.mean(0)).mean()
+    agreement = (own * true).sum((1, 2, 3)).mean()
+    return (
+        -agreement.clamp(min=1e-3).log()
+        + 0.5 * (chance + _FLOOR * spectrum.mean() * usual.mean()).log()
+    )
+
+
 def _soft_bits(textures: "torch.Tensor", valid: "torch.Tensor") -> "torch.Tensor":
     """The iris code, with a slope where it has a step."""
     import torch
 
     gain = torch.from_numpy(log_gabor(textures.shape[-1]))
-    response = torch.view_as_real(torch.fft.ifft(torch.fft.fft(textures) * gain) * valid).flatten(1)
-    return torch.tanh(response / (response.square().mean(1, keepdim=True) + 1e-9).sqrt())
+    response = torch.fft.ifft(torch.fft.fft(textures) * gain) * valid
+    parts = torch.stack([response.real, response.imag], 1)
+    return torch.tanh(parts / (parts.square().mean((1, 2, 3), keepdim=True) + 1e-9).sqrt())
