@@ -15,7 +15,7 @@ def test_help_lists_every_step_and_imports_nothing_heavy():
 
 @pytest.mark.parametrize("use", listings())
 def test_every_step_is_a_documented_command(cli, use):
-    result = cli(*["fit"] * listings()[use].is_fit, use, "--help")
+    result = cli(*["fit"] * listings()[use].is_fit, use.removeprefix("fit-"), "--help")
     assert result.status == 0 and listings()[use].summary[:30] in result.out
 
 

@@ -6,21 +6,21 @@ from hypothesis import strategies as st
 
 from eyeset.eye.geometry import Circle, Geometry, fit_geometry, ring_depth
 from eyeset.eye.regions import known_regions, possible_labels
-from eyeset.generators.masks import draw_mask, sample_parameters
+from eyeset.generators.masks.paper import FRAME, paper_shapes
 
 
 @given(st.integers(0, 10_000))
 def test_circles_are_found_behind_the_lids(seed):
-    pupil, iris, opening = sample_parameters(np.random.default_rng(seed))
-    found = fit_geometry(draw_mask(pupil, iris, opening))
+    pupil, iris, _ = shapes = paper_shapes(np.random.default_rng(seed))
+    found = fit_geometry(shapes.mask(FRAME))
     assert found.pupil == pytest.approx(pupil, abs=0.5)
     assert found.iris == pytest.approx(iris, abs=1.5)
 
 
 @given(st.integers(0, 10_000))
 def test_the_iris_is_found_where_no_sclera_is_labelled(seed):
-    pupil, iris, opening = sample_parameters(np.random.default_rng(seed))
-    mask = draw_mask(pupil, iris, opening)
+    pupil, iris, _ = shapes = paper_shapes(np.random.default_rng(seed))
+    mask = shapes.mask(FRAME)
     mask[mask == 1] = 0
     assert fit_geometry(mask).iris == pytest.approx(iris, abs=0.04 * iris.r)
 

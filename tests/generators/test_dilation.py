@@ -64,8 +64,8 @@ def test_image_mask_and_circles_change_together(colour_eye, ratio):
     dilated = dilate(colour_eye, ratio)
     assert dilated.geometry.dilation == pytest.approx(ratio)
     assert fit_geometry(dilated.mask).pupil == pytest.approx(dilated.geometry.pupil, abs=1.5)
-    grey = dilated.image.mean(axis=2)
-    assert np.percentile(grey[dilated.mask == 3], 75) < np.percentile(grey[dilated.mask == 2], 10)
+    drawn = dilate(drawn_eye(lid=40), ratio)
+    assert iou(drawn.image < 50, drawn.mask == 3) > 0.95
 
 
 @given(ratios)
@@ -232,7 +232,25 @@ def test_a_loader_with_workers_draws_anew_each_epoch_and_repeats_by_seed(infrare
     assert torch.equal(epochs(1, "spawn")[0], first)
 
 
-def test_a_set_without_masks_is_told_so(cli, colour_eye, tmp_path):
+@pytest.mark.parametrize("options", [("--copies", 1), ("--fill", "--bins", 1)])
+def test_a_row_without_a_mask_is_dilated_by_the_models(cli, colour_eye, tmp_path, options):
     bare = dataset_of([Sample("a", colour_eye.picture)], tmp_path / "bare")
+    said = cli("dilate", bare.path, *options, "--ratio", 0.65, 0.7, "--out", tmp_path / "out").out
+    kept, copy = eyeset.open(tmp_path / "out")
+    assert "shipped model" in said and (kept.mask, copy.label_source) == (None, "model")
+    assert iou(copy.mask == 3, dilate(colour_eye, copy.geometry.dilation).mask == 3) > 0.85
+
+
+def test_the_model_finds_the_lids_for_given_circles_but_never_overrules_them(colour_eye):
+    bare = Sample("a", colour_eye.picture, geometry=colour_eye.geometry, geometry_source="provided")
+    changed = (dilate(bare, 0.7).image != bare.image).any(axis=2)
+    assert (changed & (colour_eye.mask < 2)).sum() < 0.05 * changed.sum()
+    elsewhere = replace(bare, geometry=Geometry(Circle(50, 50, 10), Circle(50, 50, 30)))
+    assert dilate(elsewhere, 0.7).mask is None
+
+
+def test_a_set_without_eyes_is_told_so(cli, tmp_path):
+    blank = Picture(np.full((120, 160), 90, np.uint8))
+    bare = dataset_of([Sample("a", blank)], tmp_path / "bare")
     result = cli("dilate", bare.path, "--out", tmp_path / "out")
     assert result.status == 2 and "masks" in result.err

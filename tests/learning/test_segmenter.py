@@ -60,7 +60,9 @@ def test_a_subject_behind_a_generator_is_refused(cli, infrared, tmp_path):
     leaky = changed(infrared.where("split = 'test'"), tmp_path / "leaky", split="train")
     FitPix2Pix(dataset=leaky, size=32, width=2, steps=1).run(tmp_path / "g")
     Masks(count=2).run(tmp_path / "masks")
-    Synthesize(dataset=tmp_path / "masks", model=tmp_path / "g").run(tmp_path / "synthetic")
+    Synthesize(dataset=tmp_path / "masks", model=tmp_path / "g", min_agreement=0).run(
+        tmp_path / "synthetic"
+    )
     Train(dataset=tmp_path / "synthetic", **QUICK).run(tmp_path / "model")
     assert cli("evaluate", infrared.path, "--model", tmp_path / "model").status == 1
     assert (
@@ -100,6 +102,5 @@ def test_a_model_is_scored_only_on_the_regions_that_it_was_shown(cli, infrared, 
 
 def test_a_set_without_masks_is_told_so(cli, infrared, tmp_path):
     bare = changed(infrared.take([0]), tmp_path / "bare", labels=None, regions=())
-    for command in (["train"], ["fit", "pix2pix"]):
-        result = cli(*command, bare, "--out", tmp_path / "out")
-        assert result.status == 2 and "needs masks" in result.err
+    result = cli("train", bare, "--out", tmp_path / "out")
+    assert result.status == 2 and "needs masks" in result.err

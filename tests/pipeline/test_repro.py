@@ -20,6 +20,7 @@ TINY = {
     "source.colour-exact": {"subjects": 4, "captures": 2, "width": 192, "height": 144},
     "source.sampled-masks": {"count": 6},
     "fit.pix2pix": {"size": 32, "width": 2, "steps": 2},
+    "generate.synthetic": {"min_agreement": 0},
     "train.colour-unet": {"size": 64, "width": 2, "steps": 2},
     "train.infrared-unet": {"size": 64, "width": 2, "steps": 2},
 }

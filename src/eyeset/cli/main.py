@@ -11,7 +11,7 @@ import click
 
 from eyeset.cli import catalog, workspace
 from eyeset.errors import EyesetError, suggest
-from eyeset.pipeline.registry import listings
+from eyeset.pipeline.registry import listings, use_under
 
 _NO_TELEMETRY = {
     "DVC_NO_ANALYTICS": "1",
@@ -28,7 +28,8 @@ class StepGroup(click.Group):
         self.fitting = fitting
 
     def steps(self) -> dict[str, str]:
-        return {use: s.summary for use, s in listings().items() if s.is_fit == self.fitting}
+        own = (item for item in listings().items() if item[1].is_fit == self.fitting)
+        return {use.removeprefix(f"{self.name}-"): step.summary for use, step in own}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted({*self.commands, *self.steps()})
@@ -40,7 +41,7 @@ class StepGroup(click.Group):
             ctx.fail(f"No such command `{cmd_name}`. {suggest(cmd_name, self.list_commands(ctx))}")
         from eyeset.cli.steps import command_for
 
-        return command_for(cmd_name)
+        return command_for(use_under(str(self.name), cmd_name))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         own = {name: command.get_short_help_str(80) for name, command in self.commands.items()}

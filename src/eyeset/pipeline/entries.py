@@ -12,7 +12,7 @@ from ruamel.yaml.error import YAMLError
 from eyeset.datasets.manifest import Kind
 from eyeset.errors import EyesetError, suggest
 from eyeset.pipeline.parameters import configured
-from eyeset.pipeline.registry import step_named
+from eyeset.pipeline.registry import step_named, use_under
 from eyeset.pipeline.verbs import DATASET_VERBS, MENDERS, VERBS
 from eyeset.steps.step import Step
 
@@ -153,7 +153,7 @@ def _step_of(verb: str, use: object, where: str) -> type[Step]:
     if base and use is None:
         raise EyesetError(f"{where} needs `use`: the name of a step.")
     try:
-        step = step_named(str(use or verb))
+        step = step_named(use_under(verb, str(use or verb)))
     except EyesetError as error:
         raise EyesetError(f"{where}.use: {error}") from None
     if not issubclass(step, base or step_named(verb)):

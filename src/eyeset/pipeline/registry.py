@@ -37,6 +37,11 @@ def listings() -> dict[str, Listing]:
     return dict(sorted(found.items()))
 
 
+def use_under(verb: str, name: str) -> str:
+    """Under `fit`, `masks` is the step `fit-masks`."""
+    return f"{verb}-{name}" if f"{verb}-{name}" in listings() else name
+
+
 def step_named(use: str) -> "type[Step]":
     """One of eyeset's steps by its name, or another package's by its dotted name."""
     from eyeset.steps.step import Step

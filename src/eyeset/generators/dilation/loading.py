@@ -8,7 +8,7 @@ from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.schema import TRAINING
 from eyeset.errors import EyesetError
 from eyeset.eye.sample import Sample
-from eyeset.generators.dilation.tissue import Stretch, dilate
+from eyeset.generators.dilation.tissue import Stretch, Tissue
 
 
 def arrays(sample: Sample) -> dict[str, Any]:
@@ -22,7 +22,8 @@ class Dilated:
     """A map-style dataset that dilates `share` of the training eyes anew on each read.
 
     It draws from torch's generator, which a DataLoader seeds for every worker and epoch.
-    Rows in `val` or `test`, and rows with no pupil, come as they are.
+    Rows in `val` or `test`, and rows with no pupil, come as they are. No model runs in the
+    workers: give a set without masks to `eyeset label` first.
     """
 
     dataset: Dataset
@@ -47,5 +48,5 @@ class Dilated:
         sample, (low, high) = self.dataset[position], self.ratio
         chance, place = torch.rand(2).tolist()
         if chance < self.share and sample.split in TRAINING and sample.geometry.ring():
-            sample = dilate(sample, low + place * (high - low), stretch=self.stretch)
+            sample = Tissue(sample).dilated(low + place * (high - low), stretch=self.stretch)
         return self.transform(sample)

@@ -12,10 +12,12 @@ from pydantic import Field
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.schema import CIRCLE_COLUMNS, TRAINING, geometry_of
 from eyeset.errors import EyesetError, counted
+from eyeset.eye.geometry import Geometry
 from eyeset.eye.sample import Sample
 from eyeset.generators.dilation.bins import filling
-from eyeset.generators.dilation.tissue import Interpolation, Stretch, Tissue
+from eyeset.generators.dilation.tissue import Interpolation, Stretch, Tissue, masked
 from eyeset.steps.kinds import Transform
+from eyeset.steps.parallel import parallel_map
 from eyeset.steps.seeding import rng_for
 from eyeset.steps.step import Ascending, Seed
 
@@ -26,6 +28,7 @@ class Dilate(Transform):
     """Add copies of each training eye at other pupil sizes.
 
     Rows in `train` or in no split are copied, if they have a pupil. Every row is kept.
+    Where one has no mask, its copies get the shipped model's.
     """
 
     use = "dilate"
@@ -44,10 +47,13 @@ class Dilate(Transform):
 
     def check(self, dataset: Dataset) -> None:
         training = dataset.holding(self.use, "eyes", "masks").in_splits(*TRAINING)
-        if not any(training.column("dilation")):
+        if not any(training.column("dilation")) and not any(
+            masked(sample).geometry.ring() for sample in training if not sample.labels
+        ):
             raise EyesetError(
-                f"dilate needs pupils and irises, from masks or a table of circles, and no "
-                f"training row of {dataset.path} has both. Ingest it with --masks or --metadata."
+                f"dilate needs pupils and irises, and no training row of {dataset.path} has both: "
+                "in its mask, in a table of circles, or found by the shipped model. "
+                "Ingest it with --masks or --metadata."
             )
         if any(name.endswith(f"~dilated-{self.seed}-1") for name in training.column("id")):
             raise EyesetError(
@@ -65,8 +71,8 @@ class Dilate(Transform):
             if self.fill
             else rng.uniform(*self.ratio, self.copies).tolist()
         )
-        if ratios and sample.geometry.ring():
-            tissue = Tissue(sample)
+        if ratios and (eye := masked(sample)).geometry.ring():
+            tissue = Tissue(eye)
             for copy, ratio in enumerate(ratios, 1):
                 dilated = tissue.dilated(ratio, self.interpolation, self.stretch)
                 yield replace(dilated, id=f"{sample.id}~dilated-{self.seed}-{copy}")
@@ -78,14 +84,21 @@ class Dilate(Transform):
     @cached_property
     def _filling(self) -> dict[str, list[float]]:
         training = Dataset(self.dataset).in_splits(*TRAINING)
-        rows = training.table.select(["id", "origin", *CIRCLE_COLUMNS]).to_pylist()
-        found = [(row, geometry) for row in rows if (geometry := geometry_of(row)).ring()]
+        rows = training.table.select(["id", "origin", "mask_sha256", *CIRCLE_COLUMNS]).to_pylist()
+
+        def circles(at: int) -> Geometry:
+            return (
+                geometry_of(rows[at]) if rows[at]["mask_sha256"] else masked(training[at]).geometry
+            )
+
+        geometries = parallel_map(circles, range(len(rows)), self.use)
+        found = [pair for pair in zip(rows, geometries, strict=True) if pair[1].ring()]
         eyes = [row["id"] for row, _ in found if row["origin"] != "augmented"]
         present = [geometry.dilation or 0 for _, geometry in found]
         return filling(present, eyes, self._edges, self.copies, rng_for(self.use, self.seed))
 
     def remark(self, index: pa.Table) -> str:
-        names = ["id", "split", "origin", "parent", "regions", "dilation"]
+        names = ["id", "split", "origin", "parent", "regions", "dilation", "mask_sha256"]
         rows = [row for row in index.select(names).to_pylist() if row["split"] in TRAINING]
         copies = {
             row["parent"]: row for row in rows if row["id"].endswith(f"~dilated-{self.seed}-1")
@@ -93,9 +106,14 @@ class Dilate(Transform):
         text = f"Dilated {counted(len(copies), 'row')}."
         if self.fill:
             counts, _ = np.histogram([row["dilation"] or 0 for row in rows], self._edges)
-            text += f" The bins now hold {', '.join(map(str, counts))} training rows."
+            text += (
+                f" The bins now hold {', '.join(map(str, counts))} training rows of known dilation."
+            )
         elif skipped := sum(row["origin"] != "augmented" for row in rows) - len(copies):
             text += f" {skipped:,} had no pupil inside an iris, and got no copies."
+        bare = [copies[r["id"]] for r in rows if r["id"] in copies and not r["mask_sha256"]]
+        if by_model := sum(bool(copy["mask_sha256"]) for copy in bare):
+            text += f" {by_model:,} had no mask, so their copies have the shipped model's."
         if blind := sum("iris" not in row["regions"] for row in copies.values()):
             text += f" {blind:,} had no iris mask to show their lids, which moved with the iris."
         return text

@@ -6,14 +6,17 @@ import cv2
 import numpy as np
 
 from eyeset.errors import EyesetError
-from eyeset.eye.geometry import Circle, Geometry
+from eyeset.eye.geometry import Circle, Geometry, fit_geometry
 from eyeset.eye.picture import Picture
 from eyeset.eye.regions import IRIS, NONE, PUPIL, possible_labels
 from eyeset.eye.sample import Sample
 from eyeset.generators.dilation.ellipse import Ellipse, between, from_circle, mapped, reach
+from eyeset.networks.labeller import labelled
 
 Interpolation = Literal["bilinear", "nearest"]
 Stretch = Literal["linear", "elastic"]
+
+_AGREEING = 0.15  # of the iris radius, between two readings of an eye's circles
 
 
 def dilate(
@@ -25,8 +28,19 @@ def dilate(
     """The same eye with its pupil at `ratio` of the iris radius.
 
     Image, mask and circles change together. Lids, lashes and glints stay where they are.
+    A sample with no mask first gets the shipped model's.
     """
-    return Tissue(sample).dilated(ratio, interpolation, stretch)
+    return Tissue(masked(sample)).dilated(ratio, interpolation, stretch)
+
+
+def masked(sample: Sample) -> Sample:
+    """With the shipped model's mask if it has none, unless that belies its given circles."""
+    found = labelled(sample)
+    if found is sample or found.mask is None or not (given := sample.geometry.ring()):
+        return found
+    drawn = fit_geometry(found.mask).ring()
+    agrees = drawn and np.abs(np.subtract(drawn, given)).max() < _AGREEING * given[1].r
+    return found if agrees else sample
 
 
 class Tissue:

@@ -1,95 +1,122 @@
 """The `fit pix2pix` step."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
-from pydantic import BeforeValidator, Field
 
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import People
-from eyeset.datasets.schema import TRAINING, regions_in
+from eyeset.datasets.schema import TRAINING
 from eyeset.errors import counted
-from eyeset.eye.regions import IRIS, NONE, PUPIL, hull
-from eyeset.steps.frames import Frames, usual
+from eyeset.generators.arrays import keep
+from eyeset.generators.pix2pix.lessons import Pair
+from eyeset.generators.pix2pix.look import Look
+from eyeset.generators.pix2pix.recipe import Recipe
+from eyeset.generators.pix2pix.study import Study
+from eyeset.generators.pix2pix.texture import Texture
+from eyeset.generators.sources import labelling_note, training_rows
 from eyeset.steps.kinds import Fit
+from eyeset.steps.parallel import progress
 from eyeset.steps.seeding import rng_for
 from eyeset.steps.step import Outcome, Seed
 
-_CROP = 0.95  # the paper's 608 of 640
+if TYPE_CHECKING:
+    from torch.nn import ModuleDict
+
+    from eyeset.generators.pix2pix.adversarial import Contest
+
+# A guide already gives what L1 is there for, and less of it leaves more room for detail.
+_L1_WEIGHTS = {"paper": 100, "guided": 30, "refiner": 6}
+_WORDS = {"with": "with glasses", "without": "without glasses", "unknown": "not saying"}
 
 
-def _number(value: object) -> object:
-    return int(value) if isinstance(value, str) and value.isdecimal() else value
+class FitPix2Pix(Recipe, Fit):
+    """Fit a pix2pix that turns masks into images like a dataset's training rows.
 
-
-class FitPix2Pix(Fit):
-    """Fit a pix2pix that turns masks into images like a dataset's training rows."""
+    Where a `glasses` column tells them apart, eyes with and without get a generator each.
+    If it is stopped, the same command goes on from its last checkpoint.
+    """
 
     use = "pix2pix"
 
-    size: Annotated[Literal[32, 64, 128, 256, 512], BeforeValidator(_number)] = Field(
-        128, description="Side of the square that the network works in. The paper's is 256."
-    )
-    width: int = Field(16, ge=2, le=256, description="Channels of the first layer.")
-    steps: int = Field(1000, ge=1, le=10_000_000, description="Training steps.")
-    batch: int = Field(4, ge=1, le=1024, description="Images a step. The paper's is 64.")
-    learning_rate: float = Field(1e-3, gt=0, le=0.1, description="Adam's. The paper's is 0.0001.")
     seed: Seed = 0
 
     def build(self, folder: Path) -> Outcome:
-        purpose = "fit pix2pix"
-        rows = Dataset(self.dataset).holding(purpose, "eyes").labelled(purpose, *TRAINING)
+        dataset = Dataset(self.dataset)
+        study = Study(rows := training_rows(dataset, "fit pix2pix"), self)
+        note, facts = labelling_note(rows, study.used), study.facts()
+        unseen = [at for at, split in enumerate(dataset.column("split")) if split not in TRAINING]
+        keep(folder, "gallery", vars(study.gallery(dataset.take(unseen))))
+        if self.guided:
+            looks = {
+                f"{group} {part}": np.stack([getattr(whole.look, part) for whole in wholes])
+                for group, wholes in study.wholes.items()
+                for part in Look._fields
+            }
+            keep(folder, "looks", looks)
+        if study.patterns.contrasts:
+            keep(folder, "texture", vars(Texture.of(study.patterns)))
+        error = self._train(study, dataset.manifest.digest, folder)
 
-        from eyeset.generators.pix2pix.adversarial import contest, cropped_and_flipped
-        from eyeset.networks.pix2pix import Discriminator, Generator
-        from eyeset.networks.tensors import save_weights, seeded
-
-        width, height, channels = usual(rows, "width", "height", "channels")
-        side, rng = round(self.size / _CROP), rng_for(self.use, self.seed)
-        frames = Frames(rows, (side, side), channels).shuffled(rng)
-        with seeded(self.seed):
-            generator = Generator(self.size, self.width, channels)
-            errors = contest(
-                generator,
-                Discriminator(self.width, channels),
-                (cropped_and_flipped(frame, self.size, rng) for frame in frames),
-                self.steps,
-                self.batch,
-                self.learning_rate,
-            )
-        save_weights(generator, folder)
-
-        regions = regions_in(rows.table)
-        error = round(255 * float(np.mean(errors[-50:])), 2)
+        text = (
+            f"Fitted a {self.size} px pix2pix on {counted(len(study.used), 'row')} in "
+            f"{counted(self.steps, 'step')}, for {'x'.join(map(str, study.frame))} "
+            f"{'colour' if study.channels == 3 else 'grey'} images. "
+            f"Its mean error on them is {error} grey levels."
+        )
+        if len(study.wholes) > 1:
+            groups = (f"{count:,} {_WORDS[group]}" for group, count in facts["glasses"].items())
+            text += f" It has a generator for each kind of row: {', '.join(groups)}."
+        if self.guided and not study.patterns.contrasts:
+            text += " No iris has both circles and enough in view, so it draws no iris patterns."
         return Outcome(
-            f"Fitted a {self.size} px pix2pix on {counted(len(rows), 'row')} in {self.steps:,} "
-            f"steps, for {width}x{height} {'colour' if channels == 3 else 'grey'} images. "
-            f"Its mean error on them is {error} grey levels.",
-            details={
-                "frame": [width, height],
-                "channels": channels,
-                "regions": regions,
-                "pupil_label": _pupil_label(rows, regions),
-                "iris_share": iris_share(rows),
-                "mean_error": error,
-            },
-            counts={"rows": len(rows)},
+            text + note,
+            details={**facts, "mean_error": error},
+            counts={"rows": len(study.used)},
             fitted_on=People.of(rows.table),
         )
 
+    def _train(self, study: Study, digest: str, folder: Path) -> float:
+        """Write the weights. Returns the generators' last errors, in grey levels."""
+        from eyeset.generators.pix2pix.painter import networks_for
+        from eyeset.networks.checkpoints import Checkpoint
+        from eyeset.networks.tensors import save_weights, seeded
 
-def iris_share(dataset: Dataset) -> float | None:
-    """The median iris radius, as a share of the frame's width."""
-    pairs = zip(dataset.column("iris_r"), dataset.column("width"), strict=True)
-    shares = [radius / width for radius, width in pairs if radius]
-    return float(np.median(shares)) if shares else None
+        with seeded(self.seed):
+            networks = networks_for(self, study.channels, sorted(study.wholes))
+            contests = {name: self._contest(name, networks, study) for name in networks}
+            parts = {
+                k: v for name, contest in contests.items() for k, v in contest.parts(name).items()
+            }
+            with Checkpoint(
+                self.model_dump(mode="json", exclude={"dataset"}), [digest], **parts
+            ) as checkpoint:
+                for step in progress(checkpoint.steps(self.steps), "fit pix2pix", self.steps):
+                    rng = rng_for(self.use, self.seed, step)
+                    for contest in contests.values():
+                        contest.advance(step / self.steps, rng)
+                save_weights(networks, folder)
+        return round(float(np.mean([contests[group].errors for group in study.wholes])), 2)
 
+    def _contest(self, name: str, networks: "ModuleDict", study: Study) -> "Contest":
+        from eyeset.generators.pix2pix.adversarial import Contest
+        from eyeset.networks.pix2pix import DetailDiscriminator, Discriminator
 
-def _pupil_label(rows: Dataset, regions: tuple[str, ...]) -> int:
-    """What this source's masks put where the pupil is: its own label, iris, or a hole."""
-    if "pupil" in regions or "iris" not in regions:
-        return PUPIL if "pupil" in regions else NONE
-    irises = [np.asarray(rows[at].mask) == IRIS for at in range(0, len(rows), len(rows) // 16 + 1)]
-    solidity = np.median([iris.sum() / max(hull(iris).sum(), 1) for iris in irises])
-    return IRIS if solidity > 0.95 else NONE
+        def whole(rng: np.random.Generator) -> Pair:
+            return study.wholes[name][rng.integers(len(study.wholes[name]))].pair(
+                self.size, self.guided, rng
+            )
+
+        def detail(rng: np.random.Generator) -> Pair:
+            return study.details[rng.integers(len(study.details))].pair(rng)
+
+        if name in study.wholes:
+            judge = Discriminator(self.width, study.channels, self.guided)
+            return Contest(
+                networks[name], judge, whole, self.batch, self.learning_rate, _L1_WEIGHTS[self.form]
+            )
+        critic, rate = DetailDiscriminator(self.width, study.channels), 1.5 * self.learning_rate
+        return Contest(
+            networks[name], critic, detail, 2 * self.batch, rate, _L1_WEIGHTS[name], self.refining
+        )

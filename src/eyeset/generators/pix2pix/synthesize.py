@@ -1,31 +1,34 @@
 """The `synthesize` step."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-import cv2
 import numpy as np
 import pyarrow as pa
+from pydantic import Field
 
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.manifest import Manifest
 from eyeset.datasets.people import People
 from eyeset.datasets.schema import TRAINING
+from eyeset.datasets.writer import Rejection, write_pictures
 from eyeset.errors import EyesetError
-from eyeset.eye.geometry import Circle, Geometry
-from eyeset.eye.picture import Picture, resize, resize_labels
-from eyeset.eye.regions import LABELS, NONE, in_order, possible_labels
+from eyeset.eye.picture import Picture
 from eyeset.eye.sample import Sample
-from eyeset.generators.pix2pix.condition import condition
-from eyeset.generators.pix2pix.fit import iris_share
+from eyeset.generators.arrays import kept
+from eyeset.generators.pix2pix import glasses
+from eyeset.generators.pix2pix.agreement import agreement
+from eyeset.generators.pix2pix.framing import in_source_terms, iris_share
+from eyeset.generators.pix2pix.likeness import Gallery, Likeness
 from eyeset.steps.kinds import Generate
-from eyeset.steps.parallel import parallel_map, progress
-from eyeset.steps.seeding import stable_hash
-from eyeset.steps.step import Outcome, Seed
+from eyeset.steps.parallel import parallel_map
+from eyeset.steps.seeding import rng_for
+from eyeset.steps.step import Input, Outcome, Seed
 
-_BATCH = 16
+_DISAGREES, _COPIES = "disagrees with its mask", "copies a training image"
 
 
 class Synthesize(Generate):
@@ -33,11 +36,21 @@ class Synthesize(Generate):
 
     The images have the size and colour of the generator's source. They show nobody, so the
     rows have no subject; they go to `train`, unless their mask was in another split.
+    An image that disagrees with its mask, or copies a training image, is rejected.
     """
 
     use = "synthesize"
     needs = "pix2pix"
 
+    glasses: Literal["with", "without"] | None = Field(
+        None, description="Draw only eyes with glasses, or without. By default, the source's mix."
+    )
+    min_agreement: float = Field(
+        0.7, ge=0, le=1, description="Least iris IoU between an image's mask and the judge's."
+    )
+    judge: Annotated[Path | None, Input("model")] = Field(
+        None, description="A segmenter from `eyeset train`, in place of the shipped one."
+    )
     seed: Seed = 0
 
     def build(self, folder: Path) -> Outcome:
@@ -48,84 +61,78 @@ class Synthesize(Generate):
                 f"{self.model} was fitted on masks of the {', '.join(model.details['regions'])}, "
                 f"and {self.dataset} labels none of them."
             )
-        outcome = self.store(folder, self._samples(masks, model))
-        if unmasked := len(dataset) - len(masks):
-            outcome = replace(outcome, text=f"{outcome.text} {unmasked:,} rows had no mask to use.")
-        return replace(outcome, fitted_on=People.of(masks.in_splits(*TRAINING).table))
+        if self.glasses and self.glasses not in model.details["glasses"]:
+            raise EyesetError(
+                f"{self.model} saw no rows known to be {self.glasses} glasses. Fit it on a dataset "
+                "whose `glasses` column says yes or no for such rows."
+            )
+        gallery = Gallery(**kept(self.model, "gallery"))
+        index, rejections = write_pictures(folder, self._screened(masks, model, gallery))
+        faults = Counter(rejection.reason.partition(":")[0] for rejection in rejections)
+        rejected = "; ".join(f"{fault}, {count:,}" for fault, count in faults.items())
+        if not len(index):
+            raise EyesetError(
+                f"Every image was rejected ({rejected}). For disagreement, fit more steps, give a "
+                "`judge` trained on the source, or lower `min_agreement`. For copies, fit on more "
+                "images or for fewer steps."
+            )
+
+        outcome, obstacle = self.finish(folder, index, rejections), gallery.obstacle(len(masks))
+        notes = [
+            rejected and f"Rejected {len(rejections):,} ({rejected}).",
+            len(dataset) > len(masks) and f"{len(dataset) - len(masks):,} rows had no mask to use.",
+            obstacle and f"Irises were not searched for the source's people: {obstacle}.",
+        ]
+        return replace(
+            outcome,
+            text=" ".join([outcome.text, *(note for note in notes if note)]),
+            details={**outcome.details, "irises_not_searched": obstacle},
+            fitted_on=People.of(masks.in_splits(*TRAINING).table),
+        )
 
     def remark(self, index: pa.Table) -> str:
-        recipe = self.generator().recipe
-        return f"Drawn by a {recipe['size']} px network that had {recipe['steps']:,} steps."
+        judge = "The judge's" if self.judge else "The shipped model's"
+        found = index["mask_agreement"].drop_null().to_pylist()
+        if not found:
+            return f"{judge} masks have no region in common with theirs, so none was judged."
+        return f"{judge} masks agree with theirs at a mean IoU of {np.mean(found):.3f}."
 
-    def _samples(self, masks: Dataset, model: Manifest) -> Iterator[Sample]:
-        import torch
+    def _screened(
+        self, masks: Dataset, model: Manifest, gallery: Gallery
+    ) -> Iterator[Sample | Rejection]:
+        from eyeset.generators.pix2pix.painter import Painter
+        from eyeset.networks.segmenter import Segmenter
 
-        from eyeset.networks.pix2pix import Generator
-        from eyeset.networks.tensors import WEIGHTS, batch_of, load_weights, seeded
+        painter, share = Painter(self.model), iris_share(masks)
+        judge = Segmenter.load(self.judge) if self.judge else Segmenter.shipped()
+        search: dict[str, Any] = {}
+        if not gallery.obstacle(len(masks)):
+            threshold = gallery.threshold(len(masks))
+            chance = round(float(np.mean(gallery.strangers < threshold)), 6)
+            search = {"fitted_threshold": threshold, "fitted_chance": chance}
 
-        side, frame = model.recipe["size"], tuple(model.details["frame"])
-        generator = Generator(side, model.recipe["width"], model.details["channels"])
-        load_weights(generator, model.verified(self.model, WEIGHTS))
-        share = iris_share(masks)
-
-        def plan(position: int) -> tuple[Sample, np.ndarray]:
+        def make(position: int) -> Sample | Rejection:
             sample = in_source_terms(masks[position], model.details, share)
-            assert sample.mask is not None
-            small = resize_labels(sample.mask, (side, side))
-            return sample, condition(possible_labels(small, sample.regions))
+            rng = rng_for(self.use, self.seed, sample.id)
+            sample = sample.noting(**self._glasses(model.details["glasses"], rng))
+            sample = replace(sample, picture=Picture(painter.paint(sample, rng)))
 
-        def develop(planned: tuple[Sample, np.ndarray]) -> Sample:
-            sample, small = planned
-            pixels = np.clip(255 * resize(small, frame) + 0.5, 0, 255).astype(np.uint8)
-            picture = Picture(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
-            return replace(sample, picture=picture).packed()
+            agreed = agreement(sample, judge.segment(sample.image).mask, judge.design.regions)
+            if agreed is not None and agreed < self.min_agreement:
+                return Rejection(
+                    sample.id, f"{_DISAGREES}: IoU {agreed:.2f} is under {self.min_agreement}"
+                )
+            likeness = Likeness.of(sample)
+            if gallery.is_copy(similarity := gallery.similarity(likeness)):
+                return Rejection(sample.id, f"{_COPIES}: correlation {similarity:.2f}")
+            searched = search and {"fitted_distance": gallery.distance(likeness), **search}
+            return sample.noting(
+                mask_agreement=agreed, source_similarity=similarity, **searched
+            ).packed()
 
-        for start in progress(range(0, len(masks), _BATCH), self.use):
-            positions = range(start, min(start + _BATCH, len(masks)))
-            samples, conditions = zip(*parallel_map(plan, positions, ""), strict=True)
-            # The network stays in training mode: dropout is its only source of variety.
-            with seeded(stable_hash(self.use, self.seed, start)), torch.inference_mode():
-                images = generator(batch_of(conditions)).permute(0, 2, 3, 1).numpy()
-            yield from parallel_map(develop, list(zip(samples, images, strict=True)), "")
+        yield from parallel_map(make, range(len(masks)), self.use)
 
-
-def in_source_terms(sample: Sample, source: dict[str, Any], share: float | None) -> Sample:
-    """A generated row for `sample`'s mask, in the frame and regions of the generator's source.
-
-    Another frame is reached by one scale and a shift, so that circles stay circles. The scale
-    gives irises their size in the source; `share` is their usual share of this set's width.
-    """
-    assert sample.mask is not None
-    mask, frame, scale, shift = sample.mask, np.array(source["frame"]), 1.0, np.zeros(2)
-    if sample.size != tuple(frame):
-        zoom = source["iris_share"] / share if source["iris_share"] and share else 1.0
-        scale = zoom * frame[0] / sample.size[0]
-        anchor = np.array((sample.geometry.iris or np.divide(sample.size, 2))[:2])
-        shift = anchor / sample.size * frame - scale * anchor
-        move = np.column_stack([scale * np.eye(2), shift])
-        mask = cv2.warpAffine(mask, move, source["frame"], flags=cv2.INTER_NEAREST)
-
-    regions = in_order({*sample.regions} & {*source["regions"]})
-    outer = [LABELS[region] if region in regions else NONE for region in ("sclera", "iris")]
-    relabel = np.array([NONE, *outer, source["pupil_label"]], np.uint8)
-
-    def moved(region: str, circle: Circle | None) -> Circle | None:
-        if circle is None or region not in regions:
-            return None
-        return Circle(*(scale * np.array(circle) + [*shift, 0]).round(3).tolist())
-
-    return Sample(
-        id=f"{sample.id}~generated",
-        picture=sample.picture,
-        labels=Picture(relabel.take(mask)),
-        regions=regions,
-        geometry=Geometry(
-            moved("pupil", sample.geometry.pupil), moved("iris", sample.geometry.iris)
-        ),
-        geometry_source=sample.geometry_source,
-        split=sample.split or "train",
-        origin="generated",
-        label_source=sample.label_source,
-        parent=sample.id,
-        extra=sample.extra if sample.origin == "generated" else {},
-    )
+    def _glasses(self, rows: dict[str, int], rng: np.random.Generator) -> dict[str, bool]:
+        drawn = rng.choice([*rows], p=np.divide([*rows.values()], sum(rows.values())))
+        worn = glasses.GROUPS[self.glasses or drawn]
+        return {} if worn is None else {glasses.COLUMN: worn}
