@@ -19,7 +19,7 @@ def test_circles_are_found_behind_the_lids(seed):
 
 @given(st.integers(0, 10_000))
 def test_the_iris_is_found_where_no_sclera_is_labelled(seed):
-    pupil, iris, _ = shapes = paper_shapes(np.random.default_rng(seed))
+    _, iris, _ = shapes = paper_shapes(np.random.default_rng(seed))
     mask = shapes.mask(FRAME)
     mask[mask == 1] = 0
     assert fit_geometry(mask).iris == pytest.approx(iris, abs=0.04 * iris.r)
