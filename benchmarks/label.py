@@ -1,0 +1,87 @@
+"""How well and how fast `eyeset label` labels a dataset that already has masks or circles.
+
+    python benchmarks/label.py DS [--model M]
+
+Its masks and circles are taken away, the command is run, and the two are compared.
+A frame in which no eye is found scores 0.
+"""
+
+import resource
+import subprocess
+import time
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import numpy as np
+
+import eyeset
+from eyeset.evaluation.overlap import confusion, scores
+from eyeset.evaluation.tabulation import over_frames
+from eyeset.eye.geometry import Geometry
+from eyeset.steps.kinds import Transform
+
+
+class Strip(Transform):
+    use = "strip"
+
+    def apply(self, sample, rng):
+        nothing = {"labels": None, "regions": (), "label_source": None, "geometry_source": None}
+        yield replace(sample, geometry=Geometry(), **nothing)
+
+
+def timed(*command):
+    """Seconds of the clock and of the CPU."""
+    cpu = lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])  # noqa: E731
+    before = np.array([time.perf_counter(), cpu()])
+    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+    return np.array([time.perf_counter(), cpu()]) - before
+
+
+def report_masks(truth, made):
+    frames, confidence = [], []
+    for true, found in zip(truth, made, strict=True):
+        if true.mask is not None:
+            mask = found.mask if found.labels else np.zeros_like(true.mask)
+            frames.append(scores(confusion(true.mask, mask, true.regions), true.regions))
+            confidence.append(found.extra["label_confidence"])
+    if frames:
+        print(f"IoU, mean over {len(frames):,} frames: {over_frames(frames, np.mean)['iou']}")
+        ious = np.array([frame.get("iou.iris_with_pupil", np.nan) for frame in frames])
+        for low, high in ((0, 0.01), (0.01, 0.7), (0.7, 0.85), (0.85, 1)):
+            inside = ious[(np.array(confidence) >= low) & (np.array(confidence) < high)]
+            if np.isfinite(inside).any():
+                print(f"  confidence {low} to {high}: {len(inside)}, IoU {np.nanmean(inside):.3f}")
+
+
+def report_circles(truth, made):
+    given = truth.index.geometry_source.isin(["provided", "exact"])
+    if given.any():
+        columns = [f"{circle}_{part}" for circle in ("pupil", "iris") for part in "xyr"]
+        misses = 100 * (made.index[columns] - truth.index[columns]).div(truth.index.iris_r, axis=0)
+        for circle in ("pupil", "iris"):
+            misses[f"{circle}_centre"] = np.hypot(misses[f"{circle}_x"], misses[f"{circle}_y"])
+        table = misses[given][["pupil_centre", "pupil_r", "iris_centre", "iris_r"]].abs()
+        print("Circles' errors, in percent of the iris radius:")
+        print(table.agg(["count", "mean", "max"]).round(1))
+        print(f"All four within 3%: {(table <= 3).all(axis=1).sum()} of {len(table)}")
+
+
+@click.command(help=__doc__)
+@click.argument("dataset", type=Path)
+@click.option("--model", default="shipped")
+def main(dataset, model):
+    with TemporaryDirectory() as scratch:
+        bare, out = Path(scratch, "bare"), Path(scratch, "out")
+        Strip(dataset=dataset).run(bare)
+        clock, cpu = timed("eyeset", "label", bare, "--model", model, "--out", out)
+        truth, made = eyeset.open(dataset), eyeset.open(out)
+        print(f"{len(made):,} frames in {clock:.1f} s ({cpu:.1f} s of CPU), start-up included:")
+        print(f"  {len(made) / clock:.1f} a second; no eye in {made.manifest.details['no_eye']}")
+        report_masks(truth, made)
+        report_circles(truth, made)
+
+
+if __name__ == "__main__":
+    main()
