@@ -1,14 +1,20 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
+import eyeset
 from eyeset.eye.picture import Picture
 from eyeset.generators.masks import Masks
 from eyeset.generators.pix2pix.fit import FitPix2Pix
 from eyeset.generators.pix2pix.synthesize import Synthesize
+from eyeset.networks import checkpoints
+from eyeset.networks.design import Design
 from eyeset.steps import frames
+from eyeset.training.lessons import Lessons
 from eyeset.training.loss import segmentation_loss
+from eyeset.training.schedule import Schedule
 from eyeset.training.train import Train
 from tests.building import contents, dataset_of
 
@@ -48,6 +54,31 @@ def test_frames_beyond_the_cache_train_the_same_model(infrared, tmp_path, monkey
     monkeypatch.setattr(frames, "_CACHE_BYTES", 20_000)
     Train(dataset=infrared.path, **QUICK).run(tmp_path / "streamed")
     assert contents(tmp_path / "cached") == contents(tmp_path / "streamed")
+
+
+def test_a_stopped_run_goes_on_to_the_same_bytes(infrared, tmp_path, monkeypatch, capsys):
+    train = Train(dataset=infrared.path, size=64, width=8, steps=6)
+    train.run(tmp_path / "unbroken")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(checkpoints, "SECONDS", 0)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        rate = Schedule.rate
+        patch.setattr(Schedule, "rate", lambda self, step: rate(self, step) / (step != 4))
+        train.run(tmp_path / "resumed")
+    train.run(tmp_path / "resumed")
+    assert "Resuming at step 3" in capsys.readouterr().err
+    assert contents(tmp_path / "resumed") == contents(tmp_path / "unbroken")
+    assert not contents(tmp_path / "cache")
+
+
+def test_a_few_real_masks_get_their_share_of_the_steps(infrared, tmp_path):
+    blank = Picture(np.zeros((192, 256), np.uint8))
+    real = changed(infrared.take([0]), tmp_path, origin="real", labels=blank)
+    design = Design(network="unet", width=2, size=64, channels=1, regions=("iris",))
+    batch = Lessons([eyeset.open(real), infrared], design, 0.25).batch(
+        200, np.random.default_rng(0)
+    )
+    assert 35 < sum((possible == 1).all() for _, possible in batch) < 65
 
 
 def test_a_training_subject_is_refused(cli, infrared, model, tmp_path):

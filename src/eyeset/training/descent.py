@@ -1,14 +1,15 @@
 """The training loop."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+from pydantic import JsonValue
 from torch import Tensor
 
 from eyeset.errors import EyesetError
 from eyeset.networks.architectures import Network
+from eyeset.networks.checkpoints import Checkpoint
 from eyeset.networks.device import best_device, mixed_precision
 from eyeset.networks.muon import Muon
 from eyeset.networks.tensors import batch_of, channels_last
@@ -18,17 +19,21 @@ from eyeset.training.loss import segmentation_loss
 from eyeset.training.schedule import Schedule
 
 _WEIGHT_DECAY = 0.05
+_CHECK_BATCH = 8
 
 
 def descend(
     network: Network,
-    frames: Iterator[Frame],
+    batch_at: Callable[[int], Sequence[Frame]],
     held_out: Sequence[Frame],
     schedule: Schedule,
-    batch: int,
     learning_rate: float,
-) -> list[dict[str, float]]:
-    """Train `network`. Returns its learning curve. `held_out` is what the schedule watches."""
+    run: JsonValue,
+) -> None:
+    """Train `network`, and add to the schedule's curve its loss on `held_out`.
+
+    `run` is all that tells this run from another. Stopped, it goes on from its checkpoint.
+    """
     device = best_device()
 
     def loss_on(some: Sequence[Frame]) -> Tensor:
@@ -40,34 +45,33 @@ def descend(
     @torch.no_grad()
     def held_out_loss() -> float:
         network.eval()
-        parts = [held_out[at : at + batch] for at in range(0, len(held_out), batch)]
+        parts = [held_out[at : at + _CHECK_BATCH] for at in range(0, len(held_out), _CHECK_BATCH)]
         total = sum(len(part) * loss_on(part).item() for part in parts)
         network.train()
         return total / len(held_out)
 
     channels_last(network.to(device).train())
-    optimisers = _optimisers(network)
-    curve, losses = [], []
-    for step in progress(range(1, schedule.end + 1), "train"):
-        loss = loss_on(list(islice(frames, batch)))
-        if not loss.isfinite():
-            raise EyesetError(f"Training diverged. Lower `learning_rate` from {learning_rate}.")
-        loss.backward()
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = learning_rate * schedule.rate(step)
-            optimiser.step()
-            optimiser.zero_grad()
-        losses.append(loss.item())
-        if schedule.checks_at(step):
-            point = {"step": step, "loss": round(float(np.mean(losses)), 4)}
-            if held_out:
-                point["val_loss"] = round(held_out_loss(), 4)
-            curve.append(point)
-            schedule.observe(step, point.get("val_loss", point["loss"]))
-            losses = []
-        if step == schedule.end:
-            break
-    return curve
+    muon, adam = _optimisers(network)
+    curve, losses = schedule.curve, list[float]()
+    with Checkpoint(
+        run, [], network=network, muon=muon, adam=adam, curve=curve, losses=losses
+    ) as checkpoint:
+        for done in progress(checkpoint.steps(schedule.most), "train", schedule.most):
+            if (step := done + 1) > schedule.end:
+                break
+            loss = loss_on(batch_at(step))
+            if not loss.isfinite():
+                raise EyesetError(f"Training diverged. Lower `learning_rate` from {learning_rate}.")
+            loss.backward()
+            for optimiser in (muon, adam):
+                optimiser.param_groups[0]["lr"] = learning_rate * schedule.rate(step)
+                optimiser.step()
+                optimiser.zero_grad()
+            losses.append(loss.item())
+            if schedule.checks_at(step):
+                point = {"step": step, "loss": round(float(np.mean(losses)), 4)}
+                curve.append(point | ({"val_loss": round(held_out_loss(), 4)} if held_out else {}))
+                losses.clear()
 
 
 def _optimisers(network: Network) -> list[torch.optim.Optimizer]:

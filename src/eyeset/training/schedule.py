@@ -8,35 +8,35 @@ _PLATEAU_CHECK = 25  # steps
 _GAIN = 0.98  # a loss must fall below this share of the best so far to count as better
 
 
-@dataclass
+@dataclass(frozen=True)
 class Schedule:
-    """With `patient`, the fall begins as soon as the loss has reached its plateau."""
+    """With `patient`, the fall begins as soon as the curve has reached its plateau."""
 
-    end: int
+    most: int  # steps
     patient: bool
-    plateau: int | None = None  # the step at which it was reached
-    _best: tuple[float, int] = (math.inf, 0)
-    _fall: int = field(init=False)
-    _warm: int = field(init=False)
-    _interval: int = field(init=False)
+    curve: list[dict[str, float]] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        self._fall = self.end * (3 if self.patient else 1) // 4
-        self._warm = min(self.end // 10 + 1, 40)
-        self._interval = _PLATEAU_CHECK if self.patient else -(-self.end // _CHECKS)
+    @property
+    def plateau(self) -> int | None:
+        """The first step with no gain in the last third of the run, nor in four checks."""
+        best, since = math.inf, 0
+        for point in self.curve if self.patient else ():
+            step, loss = int(point["step"]), point.get("val_loss", point["loss"])
+            if loss < _GAIN * best:
+                best, since = loss, step
+            if step - since >= max(step / 3, 4 * _PLATEAU_CHECK):
+                return step if step <= 3 * self.most // 4 else None
+        return None
+
+    @property
+    def end(self) -> int:
+        return 4 * plateau // 3 if (plateau := self.plateau) else self.most
 
     def rate(self, step: int) -> float:
         """The share of the peak learning rate at a step, counted from 1."""
-        return min(step / self._warm, 1, (self.end - step + 1) / (self.end - self._fall))
+        warm, end = min(self.most // 10 + 1, 40), self.end
+        return min(step / warm, 1, (end - step + 1) / (end * (0.25 if self.patient else 0.75)))
 
     def checks_at(self, step: int) -> bool:
-        return step == self.end or step % self._interval == 0
-
-    def observe(self, step: int, loss: float) -> None:
-        """A plateau is no gain in the last third of the run, and in at least four checks."""
-        if loss < _GAIN * self._best[0]:
-            self._best = loss, step
-        waited = step - self._best[1]
-        if self.patient and step < self._fall and waited >= max(step / 3, 4 * self._interval):
-            self.plateau = self._fall = step
-            self.end = step + step // 3
+        interval = _PLATEAU_CHECK if self.patient else -(-self.most // _CHECKS)
+        return step == self.end or step % interval == 0

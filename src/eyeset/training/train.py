@@ -20,7 +20,8 @@ class Train(Learner, Step):
     """Train a segmenter on a dataset's masks.
 
     It learns from rows in `train` or in no split. Regions that a row does not label count
-    neither for it nor against it. With few masks, use `--start shipped`.
+    neither for it nor against it. With few masks, use `--start shipped`. If it is
+    stopped, the same command goes on from its last checkpoint.
     """
 
     use = "train"
@@ -48,16 +49,16 @@ class Train(Learner, Step):
         labelled = Dataset(self.dataset).holding(self.use, "eyes").labelled(self.use)
         rows, val = labelled.labelled(self.use, *TRAINING), labelled.in_splits("val")
         schedule = Schedule(self.steps, self.plateau)
-        learnt = self.learn(self.network, [rows], val, schedule, self.seed, self.start)
+        network, design = self.learn(self.network, [rows], val, schedule, self.seed, self.start)
 
         from eyeset.networks.tensors import save_weights
 
-        save_weights(learnt.network.half(), folder)
-        write_csv(folder / "curve.csv", ["step", "loss", "val_loss"], learnt.curve)
-        parameters = sum(weight.numel() for weight in learnt.network.parameters())
-        loss = learnt.curve[-1]["loss"]
+        save_weights(network.half(), folder)
+        write_csv(folder / "curve.csv", ["step", "loss", "val_loss"], schedule.curve)
+        parameters = sum(weight.numel() for weight in network.parameters())
+        loss = schedule.curve[-1]["loss"]
         words = [
-            f"Trained a {learnt.design.network} of {parameters / 1e6:.2f}M parameters on "
+            f"Trained a {design.network} of {parameters / 1e6:.2f}M parameters on "
             f"{counted(len(rows), 'row')} for {schedule.end:,} steps. Loss {loss}."
         ]
         if self.plateau and not schedule.plateau:
@@ -67,7 +68,7 @@ class Train(Learner, Step):
         details = {"parameters": parameters, "steps": schedule.end, "loss": loss}
         return Outcome(
             " ".join(words),
-            details=learnt.design.model_dump(mode="json") | details,
+            details=design.model_dump(mode="json") | details,
             counts={"rows": len(rows)},
             fitted_on=People.of(rows.table),
         )
