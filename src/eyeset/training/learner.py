@@ -61,7 +61,7 @@ class Learner(BaseModel):
             self.model_dump(mode="json", include={*Learner.model_fields}),
             [design.model_dump_json(), schedule.most, schedule.patient, seed],
             [[rows.manifest.digest, stable_hash(*rows.column("id"))] for rows in (*parts, val)],
-            start and Manifest.read(start).digest,
+            Manifest.read(start).digest if start else None,
         ]
         with seeded(seed):
             network = Network(design, self.pretrained and not start)
