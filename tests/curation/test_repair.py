@@ -191,13 +191,23 @@ def test_the_image_says_which_region_fell_short(short, other):
 def test_a_sets_habit_decides_where_one_image_cannot(side, lean):
     rng = np.random.default_rng(0)
     gaps = rng.uniform(0.01, 0.04, 200) * (np.arange(200) < 80)
-    edges = 0.008 + lean * gaps + rng.normal(0, 0.012, 200)
+    edges = 0.007 + lean * gaps + rng.normal(0, 0.012, 200)
     drawn = [Seam(IRIS, 1, gap, edge) for gap, edge in zip(gaps, edges, strict=True)]
     alone, together = (
         sum(side_of([seam], habits) == side for seam in drawn[:80])
         for habits in ({}, habits_of(drawn))
     )
     assert alone < 70 and together >= 78
+
+
+@pytest.mark.parametrize(
+    ("inner", "bias", "scatter"), [(PUPIL, -0.014, 0.012), (IRIS, -0.004, 0.001)]
+)
+def test_gaps_of_one_width_are_shared_where_the_offset_is_a_usual_one(inner, bias, scatter):
+    edges = np.random.default_rng(0).normal(bias, scatter, 200)
+    drawn = [Seam(inner, 1, 0.02, edge) for edge in edges]
+    habits = habits_of(drawn)
+    assert {side_of([seam], habits) for seam in drawn} == {"halfway"}
 
 
 def test_the_step_learns_that_the_sclera_stops_short(eyes, stored, fresh):
