@@ -113,7 +113,9 @@ def _without(plane: np.ndarray, pupil: Circle) -> np.ndarray:
 
 def _inside_surround(image: np.ndarray) -> np.ndarray:
     """False in the black that an eyepiece or a slit lamp leaves round the picture."""
-    lit = cv2.medianBlur(grey(image), 5) > _BLACK
+    greys = cv2.medianBlur(grey(image), 5)
+    corners = greys[[0, 0, -1, -1], [0, -1, 0, -1]]
+    lit = greys > _BLACK + (corners.min() if corners.max() < 2 * _BLACK else 0)
     pieces, _ = cv2.findContours(lit.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     large = [piece for piece in pieces if cv2.contourArea(piece) > lit.size / 100]
     hull = filled(lit.shape, [cv2.convexHull(np.vstack(large))]) if large else np.ones_like(lit)

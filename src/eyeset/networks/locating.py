@@ -17,7 +17,7 @@ from eyeset.networks.labeller import labelled
 Finder = Literal["dataset", "model", "hough"]
 Circles = tuple[Circle, Circle]
 
-_PLAIN, _CLEARLY = 0.5, 1.15  # evidence that needs no second opinion; a ratio of evidence
+_PLAIN, _CLEARLY = 0.5, 1.25  # evidence that needs no second opinion; a ratio of evidence
 
 
 class Located(NamedTuple):
@@ -73,8 +73,10 @@ def _best_ring(photograph: Photograph, guess: Circles | None) -> tuple[Circles |
     """
     fitted = photograph.ring_near(*guess) if guess else None
     evidence = fitted.evidence if fitted else 0
-    rival = hough_ring(photograph) if evidence < _PLAIN else None
-    if rival and not (fitted and rival.evidence < max(_CLEARLY * evidence, _PLAIN / 3)):
+    # A close-up's limbus is broad, and a search that ignores the guess settles on it more alike.
+    margin = 1 / _CLEARLY if photograph.has_surround else _CLEARLY
+    rival = hough_ring(photograph) if evidence < _PLAIN or photograph.has_surround else None
+    if rival and not (fitted and rival.evidence < max(margin * evidence, _PLAIN / 3)):
         agreed = guess and np.abs(np.subtract(rival[:2], guess)).max() < 0.15 * rival.iris.r
         return (rival.pupil, rival.iris), bool(agreed)
     return (fitted.pupil, fitted.iris) if fitted and evidence else guess, True
