@@ -12,6 +12,7 @@ from pydantic import Field
 
 from eyeset.catalog.distributions import Distribution, as_text, distributions, is_number
 from eyeset.catalog.records import Output, Record
+from eyeset.steps.parallel import parallel_map
 
 _PICTURES = {"image_sha256": "image", "mask_sha256": "mask"}
 _LEAST_SHIFT = 0.02
@@ -63,13 +64,13 @@ class Comparison:
         self.counterparts = matches.fill_null(-1).to_numpy()
         kept = np.flatnonzero(self.counterparts >= 0)
         sources = self.counterparts[kept]
-        self.columns: dict[str, np.ndarray] = {}
-        for name in (
-            name for name in new.column_names if name in old.column_names and name != "id"
-        ):
-            differs = _differs(_rows(old[name], sources), _rows(new[name], kept))
-            if differs.any():
-                self.columns[name] = kept[differs]
+        shared = [name for name in new.column_names if name in old.column_names and name != "id"]
+
+        def changed_in(name: str) -> np.ndarray:
+            return kept[_differs(_rows(old[name], sources), _rows(new[name], kept))]
+
+        changed = zip(shared, parallel_map(changed_in, shared, "diff"), strict=True)
+        self.columns = {name: rows for name, rows in changed if len(rows)}
 
         def any_of(names: list[str]) -> np.ndarray:
             hit = np.zeros(len(new), bool)

@@ -7,9 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from configobj import ConfigObj
-from dvc.config import Config
-from dvc.fs import get_cloud_fs
+from configobj import ConfigObj, ConfigObjError
 
 from eyeset.catalog.records import Version
 from eyeset.catalog.repository import Repository, without_password
@@ -24,11 +22,26 @@ class MissingError(EyesetError):
 
 def settings_in(config: bytes | None, name: str) -> dict[str, Any]:
     """A remote's settings in the text of a .dvc/config."""
-    return dict(ConfigObj((config or b"").decode().splitlines()).get(f'remote "{name}"', {}))
+    try:
+        return dict(
+            ConfigObj((config or b"").splitlines(), encoding="utf-8").get(f'remote "{name}"', {})
+        )
+    except (ConfigObjError, UnicodeError) as error:
+        raise EyesetError(f"The repository's .dvc/config is damaged: {error}") from None
 
 
 def is_relative(url: str) -> bool:
     return not (re.match(r"\w+://", url) or Path(url).is_absolute())
+
+
+def _dvc_config(folder: str | None) -> dict[str, Any]:
+    """The user's and the machine's settings, under those of a .dvc folder."""
+    from dvc.config import Config, ConfigError
+
+    try:
+        return Config(folder, validate=False)
+    except ConfigError as error:
+        raise EyesetError(f"DVC cannot read its settings: {error}") from None
 
 
 class Remote:
@@ -40,7 +53,7 @@ class Remote:
     @classmethod
     def of_workspace(cls, name: str | None = None) -> Self:
         """The remote of that name, or the default one."""
-        config = Config(".dvc")
+        config = _dvc_config(".dvc")
         name = name or config["core"].get("remote")
         if name not in config["remote"]:
             raise EyesetError(
@@ -58,8 +71,8 @@ class Remote:
         shared = settings_in(now, name) or settings_in(then, name)
         if is_relative(shared.get("url", "/")):
             shared["url"] = str((home / Path(shared["url"]).expanduser()).resolve())
-        own = Config(validate=False)["remote"].get(name, {})
-        local = Config(str(home), validate=False)["remote"] if repository.local_path else {}
+        own = _dvc_config(None)["remote"].get(name, {})
+        local = _dvc_config(str(home))["remote"] if repository.local_path else {}
         settings = {"url": url} if url else {**own, **shared, **local.get(name, {})}
         if "url" not in settings:
             raise EyesetError(
@@ -70,6 +83,8 @@ class Remote:
 
     @cached_property
     def _store(self) -> tuple[Any, str]:
+        from dvc.fs import get_cloud_fs
+
         kind, options, root = get_cloud_fs({}, **self._settings)
         if options.get("version_aware") or options.get("worktree"):
             raise EyesetError("it is version-aware, and releases need a plain remote")
