@@ -85,9 +85,7 @@ def service(rows):
     start, spent = time.perf_counter(), sum(os.times()[2:4])
     found = json.loads(run("eyeset", "diff", "datasets/large", "datasets/later", "--json"))
     wall, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - spent
-    print(
-        f"diff: {wall:.2f} s ({cpu:.2f} of CPU); {found['added']:,} added, {found['changed']:,} changed"
-    )
+    print(f"diff: {wall:.2f} s ({cpu:.2f} of CPU); {found['changed']:,} rows changed")
 
     command = ["eyeset", "serve", "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
@@ -141,13 +139,10 @@ def visit(client, server):
                 statuses.append(client.get(address).status_code)
         return statuses
 
-    start = time.perf_counter()
     with ThreadPoolExecutor(CLIENTS) as pool:
         statuses = [status for some in pool.map(browse, range(CLIENTS)) for status in some]
     errors = sum(status != 200 for status in statuses)
-    print(
-        f"{CLIENTS} clients: {errors} errors in {len(statuses)} requests, {time.perf_counter() - start:.1f} s"
-    )
+    print(f"{CLIENTS} clients: {errors} errors in {len(statuses)} requests")
     print(f"the service's memory: {server.memory_info().rss / 1e6:,.0f} MB")
 
 

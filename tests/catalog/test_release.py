@@ -11,6 +11,7 @@ from eyeset.catalog.remote import Remote
 from tests.building import contents
 from tests.catalog.conftest import MARKUP, NAMES
 from tests.catalog.lab import flip_a_bit
+from tests.catalog.steps import Learn
 
 
 def test_the_remote_holds_the_releases_and_nothing_else(original):
@@ -141,7 +142,10 @@ def test_real_data_needs_a_licence_and_a_confirmation_that_shows_it(cli, lab):
     shown = cli("release", "people", "1.0.0")
     assert shown.status == 1 and lab.objects() == before
     assert all(words in shown.err for words in ("alice, bashir", "alice #L&.png", "pseudonymize"))
+    Learn(dataset="datasets/people").run(Path("training/named"))
+    lab.commit()
     derived = cli("release", "painted", "1.0.0")
+    assert "subject ids in training/named/manifest.json." in derived.err
     assert derived.status == 1 and "--confirm-real" in derived.err and "alice" not in derived.err
 
     lab.set("ingest.people", licence=None)

@@ -57,6 +57,7 @@ def test_they_stay_out_of_every_rebuild_and_nobody_else_moves(cli, lab):
         and len(list(people)) == len(eyeset.open("datasets/painted")) == 6
     )
     assert people.rejected.reason.tolist() == ["consent was withdrawn"] * 2
+    assert "chen" not in str(people.rejected.source.tolist())
     assert not any(b"chen" in data for data in contents(people.path / "images").values())
     assert contents(lab.root / "datasets/eyes") == others
     assert cli("release", "opaque", "1.0.1", "--confirm-real").status == 0

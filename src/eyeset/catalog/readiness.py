@@ -4,9 +4,11 @@ from pathlib import Path
 
 from eyeset.catalog import wording
 from eyeset.catalog.card import UNSTATED
+from eyeset.catalog.outputs import manifests_in
 from eyeset.catalog.records import Version
 from eyeset.catalog.remote import Remote
 from eyeset.datasets.dataset import Dataset
+from eyeset.datasets.manifest import FILE_NAME
 from eyeset.datasets.people import OPAQUE
 from eyeset.datasets.summary import summarise
 from eyeset.errors import EyesetError, GateError, some, suggest
@@ -99,4 +101,19 @@ def disclosure(version: Version, remote: Remote) -> str:
             "Its ids, subjects and file names are the source's own. If they hold names, release "
             f"a `derive` entry of {{use: pseudonymize, from: {version.name}}} instead."
         )
+    if naming := _naming_people():
+        lines.append(
+            f"Whoever can read the git repository also sees subject ids in {some(naming)}."
+        )
     return "\n".join(lines)
+
+
+def _naming_people() -> list[str]:
+    """The manifests in git that list real people by their source's own ids."""
+    tracked = git("ls-files", "-z").decode().split("\0")
+    return [
+        path
+        for place, manifest in manifests_in(Path()).items()
+        if (path := f"{place}/{FILE_NAME}") in tracked and manifest.real
+        if not all(OPAQUE in population for population in manifest.fitted_on.subjects)
+    ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from eyeset.errors import EyesetError
 
 LATEST = "latest"
-DEREGISTERED = "!deregistered"  # gto's suffix for a version that is no longer to be used
+DEREGISTERED = "!"  # gto's suffix for a version that is no longer to be used
 
 _NUMBER = r"(0|[1-9][0-9]*)"
 _VERSION = re.compile(

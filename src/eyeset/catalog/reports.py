@@ -129,15 +129,16 @@ def withdrawal(account: Account, subject: str) -> str:
         lines.append(f"Cannot tell whom {name} holds. {problem} Mend it, and withdraw again.")
     if not account.recorded:
         return "\n".join([*lines, "Nothing was changed."])
-    local = any(item.kind not in ("release", "pushed") for item in account.affected)
-    steps = {
-        "`git push --follow-tags`, so that other teams' pulls are refused": bool(account.releases),
-        "`dvc repro`, to rebuild without them; then `dvc gc --workspace`": local,
-        f"delete their images, and the masks of them: {some(account.source_files)}": bool(
-            account.source_files
-        ),
-        "run this again with --confirm-delete, to delete those objects": bool(account.objects)
-        and not account.deleted,
-    }
-    todo = [f"  {step}" for step, wanted in steps.items() if wanted]
+    todo = [f"  {step}" for step in _next_steps(account)]
     return "\n".join([*lines, "The withdrawal is committed." + " Next:" * bool(todo), *todo])
+
+
+def _next_steps(account: Account) -> Iterator[str]:
+    if account.releases:
+        yield "`git push --follow-tags`, so that other teams' pulls are refused"
+    if any(item.kind not in ("release", "pushed") for item in account.affected):
+        yield "`dvc repro`, to rebuild without them; then `dvc gc --workspace`, to drop old builds"
+    if account.source_files:
+        yield f"delete their images, and any masks of them: {some(account.source_files)}"
+    if account.objects and not account.deleted:
+        yield "run this again with --confirm-delete, to delete those objects"

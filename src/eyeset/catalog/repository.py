@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from eyeset.catalog.records import Version
 from eyeset.catalog.references import DEREGISTERED, TAG, Reference, precedence
+from eyeset.datasets.consent import REASON
 from eyeset.datasets.staging import RECORD
 from eyeset.errors import EyesetError
 from eyeset.pipeline import withdrawals
@@ -115,9 +116,12 @@ class Repository:
 
     def _withdrawn(self, tags: list[str]) -> set[str]:
         """A withdrawal is both a commit and a tag, so that pushing either is enough."""
-        tagged = (tag.partition(DEREGISTERED) for tag in tags)
+        marked = [t[:-1] for t in tags if t.endswith(DEREGISTERED) and TAG.fullmatch(t[:-1])]
+        messages = self.read(*(f"refs/tags/{tag}{DEREGISTERED}" for tag in marked))
         names = {
-            str(Reference.parse(tag)) for tag, gone, _ in tagged if gone and TAG.fullmatch(tag)
+            str(Reference.parse(tag))
+            for tag, message in zip(marked, messages, strict=True)
+            if REASON.encode() in (message or b"").lower()
         }
         heads = ["HEAD", *(f"refs/heads/{head}" for head in self.refs("heads"))]
         for text in filter(None, self.read(*(f"{h}:{withdrawals.FILE.as_posix()}" for h in heads))):

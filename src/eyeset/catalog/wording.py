@@ -14,7 +14,7 @@ def size(count: float) -> str:
     return f"{count:.3g} TB"
 
 
-def value(given: Any) -> str:
+def value(given: Any, digits: int = 4) -> str:
     match given:
         case None:
             return "unknown"
@@ -23,7 +23,7 @@ def value(given: Any) -> str:
         case int():
             return f"{given:,}"
         case float():
-            return f"{given:,.0f}" if abs(given) >= 10_000 else f"{given:.4g}"
+            return f"{given:,.0f}" if abs(given) >= 10**digits else f"{given:.{digits}g}"
         case list() | tuple():
             return ", ".join(map(value, given))
     return str(given)

@@ -10,7 +10,6 @@ from pathlib import Path
 from eyeset.datasets.manifest import Manifest, file_digest, files_in
 from eyeset.pipeline import withdrawals
 from eyeset.pipeline.entries import Entry
-from eyeset.pipeline.verbs import DATASET_VERBS
 from eyeset.steps.step import Step
 
 FILE = Path("fingerprints.json")
@@ -119,7 +118,7 @@ def _other_inputs(entry: Entry, audits: Mapping[Path, Entry]) -> Iterator[str]:
 
 def _rules(entry: Entry) -> Iterator[str]:
     """What else the workspace holds a stage to: withdrawals, and the suites of what it mends."""
-    if entry.verb in DATASET_VERBS and withdrawals.FILE.exists():
+    if entry.verb in ("source", "ingest"):  # the rest follow, if these change
         marks = withdrawals.everyone()
         yield from sorted(marks.people | marks.images)
     if entry.verb == "audit":

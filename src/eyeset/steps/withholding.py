@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyarrow as pa
 
-from eyeset.datasets.consent import REASON, Marks
+from eyeset.datasets.consent import REASON, Marks, mark
 from eyeset.datasets.people import columns
 from eyeset.datasets.schema import to_sample
 from eyeset.datasets.shards import ShardReader
@@ -23,8 +23,8 @@ def withhold(folder: Path, index: pa.Table) -> tuple[pa.Table, list[Rejection]]:
 
     They go after the splits are dealt, so that nobody else changes split.
     """
-    marks, name = WITHDRAWN.get() or (Marks(), "")
-    gone = marks.rows(index, name)
+    marks, dataset = WITHDRAWN.get() or (Marks(), "")
+    gone = marks.rows(index, dataset)
     if not gone.any():
         return index, []
     with TemporaryDirectory(dir=folder) as aside:
@@ -39,5 +39,6 @@ def withhold(folder: Path, index: pa.Table) -> tuple[pa.Table, list[Rejection]]:
             return to_sample(cells, images.read(row) or b"", mask)
 
         write_pictures(folder, map(sample, np.flatnonzero(~gone).tolist()))
-    rows = columns(index.filter(gone), "source", "id")
-    return index.filter(~gone), [Rejection(source or id_, REASON, False) for source, id_ in rows]
+    # The dataset may be released, so it accounts for each file without naming it.
+    hashed = (mark(source or name) for source, name in columns(index.filter(gone), "source", "id"))
+    return index.filter(~gone), [Rejection(source, REASON, False) for source in hashed]

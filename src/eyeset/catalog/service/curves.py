@@ -26,7 +26,7 @@ class Chart(NamedTuple):
 
 
 def charts(table: Table) -> Iterator[Chart]:
-    """Columns that end in the same word share a chart. Text columns tell lines apart."""
+    """Rates share a chart, as do columns that end in one word. Text columns tell lines apart."""
     cells = dict(zip(table.columns, zip(*table.rows, strict=True), strict=False))
     numbers = {name: parsed for name, column in cells.items() if (parsed := _numbers(column))}
     if len(numbers) < 2:
@@ -39,11 +39,13 @@ def charts(table: Table) -> Iterator[Chart]:
         )
     ]
     lines: dict[str, dict[str, Points]] = defaultdict(lambda: defaultdict(list))
-    for name in (name for name in ys if name.rpartition("_")[2] not in _NOT_CURVES):
+    ys = [name for name in ys if name.rpartition("_")[2] not in _NOT_CURVES]
+    all_rates = not any(value < 0 or value > 1 for name in ys for value in numbers[name])
+    for name in ys:
         for row, point in enumerate(zip(numbers[x], numbers[name], strict=True)):
             if all(map(math.isfinite, point)):
                 label = " ".join([*(groups[row] if groups else ()), name])
-                lines[name.rpartition("_")[2]][label].append(point)
+                lines["rate" if all_rates else name.rpartition("_")[2]][label].append(point)
     for y, together in lines.items():
         if len(together) <= _MOST_LINES and any(len(line) > 1 for line in together.values()):
             yield _chart(x, y, together)

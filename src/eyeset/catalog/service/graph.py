@@ -9,10 +9,10 @@ from typing import NamedTuple
 from eyeset.catalog.lineage import Lineage
 from eyeset.catalog.records import Output
 
-WIDTH, HEIGHT = 220, 56  # of a node
-_GAP, _ROW, _LANE, _MARGIN, _SWEEPS = 24, 96, 8, 12, 6
+WIDTH, HEIGHT = 208, 56  # of a node
+_GAP, _ROW, _LANE, _MARGIN, _SWEEPS = 20, 100, 8, 12, 6
 
-Slot = str | tuple[str, str, int]  # a node, or where an edge passes through a row
+Slot = str | tuple[str, int]  # a node, or where the edges from one pass through a row together
 
 
 class Node(NamedTuple):
@@ -46,14 +46,14 @@ def graph(lineage: Lineage, focus: Output | None = None) -> Graph:
     }
     depths = _depths(parents)
     routes: list[list[Slot]] = [
-        [source, *((source, target, d) for d in range(depths[source] + 1, depths[target])), target]
+        [source, *((source, d) for d in range(depths[source] + 1, depths[target])), target]
         for target, sources in parents.items()
         for source in dict.fromkeys(sources)
         if depths[source] < depths[target]
     ]
     rows: dict[int, list[Slot]] = defaultdict(list)
     for slot in dict.fromkeys([*sorted(outputs), *(slot for route in routes for slot in route)]):
-        rows[depths[slot] if isinstance(slot, str) else slot[2]].append(slot)
+        rows[depths[slot] if isinstance(slot, str) else slot[1]].append(slot)
     across = _across([rows[depth] for depth in sorted(rows)], routes)
     down = {slot: _MARGIN + depth * _ROW for depth, row in rows.items() for slot in row}
     return Graph(

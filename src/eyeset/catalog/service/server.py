@@ -4,6 +4,7 @@ import os
 import secrets
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from urllib.parse import quote
 
 import uvicorn
@@ -26,7 +27,7 @@ def serve(repo: str | None, host: str, port: int, announce: Callable[[str], None
         raise EyesetError(
             f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
         ) from None
-    with listener:
+    with listener, suppress(KeyboardInterrupt):
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         announce(f"{url}?token={quote(token)}" if token and not given else url)
