@@ -172,6 +172,9 @@ stages:
         - datasets/${item.probes}
         - curation/reports/${item.probes}/verdict.json
       outs:
+        - training/${key}/report.html: *kept
+        - training/${key}/curves.png: *kept
+        - training/${key}/not-encoded.parquet: *kept
         - training/${key}/manifest.json: *in-git
       metrics:
         - training/${key}/metrics.json: *in-git

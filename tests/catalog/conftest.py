@@ -31,13 +31,16 @@ generate:
 
 def photograph_people(folder):
     """Rendered eyes, filed as a clinic might file real ones."""
-    (folder / "images").mkdir(parents=True)
+    for kind in ("images", "masks"):
+        (folder / kind).mkdir(parents=True)
     render = Render(seed=5, subjects=len(NAMES), captures=1, width=128, height=96)
     rows = [("file_name", "subject", "eye", "session", "note")]
     for number in range(render.size()):
         name, side = NAMES[number // 2], "LR"[number % 2]
         file = f"{name} #{side}&.png"
-        (folder / "images" / file).write_bytes(render.make(number).picture.data)
+        eye = render.make(number)
+        (folder / "images" / file).write_bytes(eye.picture.data)
+        (folder / "masks" / file).write_bytes(eye.labels.data)
         rows.append((file, name, side, MARKUP * (number % 2) or "first", f"{name} {MARKUP}"))
     with (folder / "metadata.csv").open("w", newline="") as table:
         csv.writer(table).writerows(rows)

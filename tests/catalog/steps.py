@@ -1,6 +1,5 @@
 """Stand-ins for the steps that train, which are slow."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -30,13 +29,19 @@ class Paint(Generate):
 
     def build(self, folder):
         shade = float((self.model / "shade.csv").read_text())
-        painted = [
-            Sample(f"{eye.id}~painted", Picture(np.uint8(eye.image // 2 + shade / 2)))
+        painted = (
+            Sample(
+                f"{eye.id}~painted",
+                Picture(np.uint8(eye.image // 2 + shade / 2)),
+                eye.labels,
+                eye.regions,
+                eye.geometry,
+                origin="generated",
+                parent=eye.id,
+            )
             for eye in Dataset(self.dataset)
-        ]
-        parents = [eye.id.removesuffix("~painted") for eye in painted]
-        rows = zip(painted, parents, strict=True)
-        return self.store(folder, (replace(e, parent=p, origin="generated") for e, p in rows))
+        )
+        return self.store(folder, painted)
 
 
 class Learn(Step):

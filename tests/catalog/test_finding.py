@@ -87,7 +87,7 @@ def test_diff_of_folders_tells_each_kind_of_change(cli, infrared, tmp_path):
 
 
 CELLS = st.tuples(
-    st.sampled_from([None, 1.0, 2.5, float("nan")]), st.sampled_from([None, [], ["a"]])
+    *map(st.sampled_from, ([None, 1.0, 2.5, float("nan")], [None, [], ["a"]], [None, "L", "R"]))
 )
 ROWS = st.dictionaries(st.sampled_from("abcdef"), CELLS)
 
@@ -95,8 +95,9 @@ ROWS = st.dictionaries(st.sampled_from("abcdef"), CELLS)
 @given(ROWS, ROWS)
 def test_diff_agrees_with_comparing_row_by_row(old, new):
     def side(rows):
-        schema = pa.schema({"id": pa.string(), "x": pa.float64(), "y": pa.list_(pa.string())})
-        cells = [{"id": name, "x": x, "y": y} for name, (x, y) in rows.items()]
+        kinds = pa.float64(), pa.list_(pa.string()), pa.dictionary(pa.int32(), pa.string())
+        schema = pa.schema(zip(["id", *"xyz"], [pa.string(), *kinds], strict=True))
+        cells = [dict(zip(schema.names, (name, *row), strict=True)) for name, row in rows.items()]
         return Side(pa.Table.from_pylist(cells, schema), [])
 
     def plain(cells):

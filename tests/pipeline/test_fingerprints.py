@@ -15,10 +15,10 @@ def users_of(name):
 @pytest.mark.parametrize(
     ("name", "steps"),
     [
-        ("generators/dilation/kernel.py", {"dilate"}),
+        ("generators/dilation/kernel.py", {"dilate", "compare"}),
         ("generators/render/hair.py", {"render"}),
-        ("curation/repair.py", {"repair"}),
-        ("networks/unet.py", {"train", "evaluate"}),
+        ("curation/repair.py", {"repair", "compare"}),
+        ("curation/merge.py", {"merge"}),
         ("layouts/ingest.py", {"ingest"}),
         ("layouts/formats/folder.py", {"export"}),
         ("audit/report.html", {"audit"}),

@@ -126,6 +126,9 @@ def _differs(old: pa.ChunkedArray, new: pa.ChunkedArray) -> np.ndarray:
     """Row by row. Two unknowns are the same, and so are two NaNs."""
     if old.equals(new):
         return np.zeros(len(new), bool)
+    if pa.types.is_dictionary(old.type) and pa.types.is_dictionary(new.type):
+        codes = pa.chunked_array([*old.chunks, *new.chunks], new.type).combine_chunks().indices
+        old, new = pa.chunked_array([codes[: len(old)]]), pa.chunked_array([codes[len(old) :]])
     if not (is_number(old.type) and is_number(new.type)):
         try:
             old, new = as_text(old), as_text(new)

@@ -2,12 +2,17 @@
 
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from eyeset.catalog.catalog import Catalog
 from eyeset.catalog.diff import Side
 from eyeset.catalog.outputs import ancestors
 from eyeset.catalog.records import Output, Version
-from eyeset.datasets.dataset import Dataset, read_table
+from eyeset.datasets.manifest import Manifest
 from eyeset.pipeline.workspace import enclosing
+
+_ONE_A_ROW = {"id", "source", "parent", "image_sha256", "mask_sha256"}
 
 
 def sides(names: tuple[str, str], repo: str | None) -> tuple[Side, Side]:
@@ -18,17 +23,25 @@ def sides(names: tuple[str, str], repo: str | None) -> tuple[Side, Side]:
         if Path(name).exists() or "/" in name or not (in_reach or "@" in name):
             return _of_folder(Path(name), catalog)
         found = catalog or Catalog.at(None)  # which says that there is no workspace
-        return side_of(found, found.find(name))
+        return _of_version(found, found.find(name))
 
     return side(names[0]), side(names[1])
 
 
-def side_of(catalog: Catalog, version: Version) -> Side:
+def _of_version(catalog: Catalog, version: Version) -> Side:
     catalog.require_consent(version)
-    return Side(read_table(catalog.index_file(version)), [version.dataset, *version.ancestors])
+    return Side(_compact(catalog.index_file(version)), [version.dataset, *version.ancestors])
 
 
 def _of_folder(folder: Path, catalog: Catalog | None) -> Side:
-    dataset, known = Dataset(folder), catalog.known if catalog else {}
-    output = known.get(dataset.manifest.digest) or Output.of(dataset.manifest, folder.as_posix())
-    return Side(dataset.table, [output, *ancestors(output, known)])
+    manifest, known = Manifest.read(folder, "dataset"), catalog.known if catalog else {}
+    output = known.get(manifest.digest) or Output.of(manifest, folder.as_posix())
+    index = _compact(manifest.verified(folder, "index.parquet"))
+    return Side(index, [output, *ancestors(output, known)])
+
+
+def _compact(index: Path) -> pa.Table:
+    """With its text as numbered categories, which are much quicker to compare."""
+    texts = [field.name for field in pq.read_schema(index) if field.type == pa.string()]
+    with pq.ParquetFile(index, read_dictionary=sorted({*texts} - _ONE_A_ROW)) as file:
+        return file.read().combine_chunks()
