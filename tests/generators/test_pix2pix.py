@@ -186,6 +186,9 @@ def test_agreement_leaves_out_what_a_mask_does_not_label(colour_eye):
     assert agreement(solid, found, REGIONS) == 1
     assert agreement(replace(solid, regions=("iris", "pupil")), found, REGIONS) < 0.95
     assert agreement(solid, found, ("sclera",)) is None
+    unseen_pupil = np.minimum(found, 2)
+    assert agreement(colour_eye, unseen_pupil, REGIONS) < 0.95
+    assert agreement(colour_eye, unseen_pupil, REGIONS, pupils_show=False) == 1
 
 
 def test_a_source_without_masks_is_fitted_on_the_models(cli, infrared, tmp_path):

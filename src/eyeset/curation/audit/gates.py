@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from eyeset.curation.audit.findings import Check, Evidence, Finding
 from eyeset.curation.audit.measure import Link, Survey
+from eyeset.curation.audit.nobody import nobody
 from eyeset.datasets.people import columns, persons
 
 
@@ -16,6 +17,7 @@ def gates(survey: Survey) -> list[Check]:
         Check("empty_dataset", "error", "The dataset has rows.", empty, waivable=False),
         Check("unreadable", "error", "Every image and mask can be read.", broken, rows=len(ids)),
         _split_leak(survey),
+        *nobody(survey.dataset),
     ]
 
 

@@ -13,6 +13,7 @@ from eyeset.generators.pix2pix.condition import Layout
 # Zones: the skin in bands, above the eye and below it, and then the three regions.
 _BANDS = np.array([0.02, 0.06, 0.11, 0.17, 0.25, 0.35, 0.47, 0.6, 0.75, 0.9, 1.2])
 _SKIN_ZONES = 2 * len(_BANDS)
+_PLAIN = 10  # grey levels between a pupil and its iris
 _GLINTS, _LARGEST_GLINT = 4, 0.2  # the most that are kept; in iris radii
 
 
@@ -32,6 +33,10 @@ class Look(NamedTuple):
             average = np.mean if zone < _SKIN_ZONES else np.median
             tones.append(average(under, axis=0) if len(under) else tones[-1])
         return cls(np.array(tones[1:], np.float32), _glints(image, sample))
+
+    def shows_pupil(self) -> bool:
+        iris, pupil = self.tones[-2:]
+        return bool(np.abs(iris - pupil).max() >= _PLAIN)
 
     def painted(self, layout: Layout) -> np.ndarray:
         """Each zone in its tone."""

@@ -19,7 +19,7 @@ class Recipe(BaseModel):
         128, description="Side of the square that the network works in. The paper's is 256."
     )
     width: int = Field(16, ge=2, le=256, description="Channels of the first layer.")
-    steps: int = Field(400, ge=1, le=10_000_000, description="Training steps.")
+    steps: int = Field(350, ge=1, le=10_000_000, description="Training steps.")
     refining: int = Field(5, ge=1, le=100, description="Steps of the refiner for each of those.")
     batch: int = Field(4, ge=1, le=1024, description="Images a step. The paper's is 64.")
     learning_rate: float = Field(1e-3, gt=0, le=0.1, description="Adam's. The paper's is 0.0001.")

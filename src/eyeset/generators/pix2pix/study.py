@@ -21,6 +21,7 @@ from eyeset.steps.parallel import parallel_map
 from eyeset.steps.seeding import rng_for
 
 _MOST_DETAILS, _MOST_STRANGERS = 400, 500
+_MOSTLY = 0.8
 
 
 class _Row(NamedTuple):
@@ -58,17 +59,23 @@ class Study:
             if row:
                 self.used.append(position)
                 self._keep(row)
+        if self.recipe.guided and not self.details:  # it found none in any that were chosen
+            self._detailed = set(self.used[:_MOST_DETAILS])
+            again = parallel_map(self._read, sorted(self._detailed), "reading")
+            self.details = [row.detail for row in again if row and row.detail]
 
     def facts(self) -> dict[str, Any]:
         """What it takes to put another set's masks in this one's terms."""
         pupil_label = PUPIL if "pupil" in self._regions else NONE  # a label of its own, or a hole
         if pupil_label == NONE and self._solidities and np.median(self._solidities) > 0.95:
             pupil_label = IRIS
+        shown = [whole.look.shows_pupil() for group in self.wholes.values() for whole in group]
         return {
             "frame": list(self.frame),
             "channels": self.channels,
             "regions": in_order(self._regions),
             "pupil_label": pupil_label,
+            "pupils_show": bool(np.mean(shown) >= _MOSTLY),
             "iris_share": float(np.median(self._shares)) if self._shares else None,
             "glasses": {group: len(rows) for group, rows in sorted(self.wholes.items())},
         }

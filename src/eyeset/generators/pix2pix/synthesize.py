@@ -109,7 +109,11 @@ class Synthesize(Generate):
         if not gallery.obstacle(len(masks)):
             threshold = gallery.threshold(len(masks))
             chance = round(float(np.mean(gallery.strangers < threshold)), 6)
-            search = {"fitted_threshold": threshold, "fitted_chance": chance}
+            search = {
+                "fitted_threshold": threshold,
+                "fitted_chance": chance,
+                "fitted_real": model.real,
+            }
 
         def make(position: int) -> Sample | Rejection:
             sample = in_source_terms(masks[position], model.details, share)
@@ -117,7 +121,8 @@ class Synthesize(Generate):
             sample = sample.noting(**self._glasses(model.details["glasses"], rng))
             sample = replace(sample, picture=Picture(painter.paint(sample, rng)))
 
-            agreed = agreement(sample, judge.segment(sample.image).mask, judge.design.regions)
+            found = judge.segment(sample.image).mask
+            agreed = agreement(sample, found, judge.design.regions, model.details["pupils_show"])
             if agreed is not None and agreed < self.min_agreement:
                 return Rejection(
                     sample.id, f"{_DISAGREES}: IoU {agreed:.2f} is under {self.min_agreement}"
