@@ -65,7 +65,7 @@ def recaptured(eye, rng):
     spot = np.rint(centre + rng.uniform(-0.55, 0.55, 2) * radius).astype(int)
     cv2.ellipse(lamps, spot, rng.integers(8, 36, 2), rng.uniform(0, 180), 0, 360, 1, -1)
     image += 300 * cv2.GaussianBlur(lamps, (0, 0), 3)[..., None]
-    field = rng.choice([1.0, rng.uniform(1.08, 1.3), rng.uniform(1.08, 1.3)])
+    field = rng.choice([1.0, rng.uniform(1.02, 1.1), rng.uniform(1.1, 1.3)])
     image = image.clip(0, 255) * np.clip((field - from_centre) / rng.uniform(0.005, 0.04), 0, 1)
     return (image + rng.normal(1, 2, image.shape)).clip(0, 255).astype(np.uint8), circles
 

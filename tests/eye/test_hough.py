@@ -9,11 +9,12 @@ from eyeset.eye.hough import between_lids, hough_ring
 PUPIL, IRIS = Circle(196.3, 151.4, 41.0), Circle(200.5, 149.2, 118.0)
 
 
-def close_up(field=None, lid=None):
+def close_up(field=None, lid=None, two_toned=False):
     """A brown iris with a ring lamp in its pupil and a glint on its edge."""
     y, x = np.mgrid[:300, :400]
     rng = np.random.default_rng(0)
     fibres = np.exp(0.9 * cv2.GaussianBlur(rng.normal(size=x.shape), (0, 0), 2))
+    fibres[np.hypot(x - PUPIL.x, y - PUPIL.y) < 70] *= 0.4 if two_toned else 1
     image = np.full((*x.shape, 3), 215.0)
     for circle, colour in ((IRIS, fibres[..., None] * (130, 80, 40)), (PUPIL, 12)):
         cover = np.clip(circle.r + 0.5 - np.hypot(x - circle.x, y - circle.y), 0, 1)[..., None]
@@ -32,6 +33,10 @@ def test_the_circles_are_found_whatever_surrounds_them(field):
     ring = hough_ring(close_up(field))
     assert ring.pupil == pytest.approx(PUPIL, abs=1)
     assert ring.iris == pytest.approx(IRIS, abs=2.5)
+
+
+def test_a_dark_inner_ring_is_not_taken_for_the_iris():
+    assert hough_ring(close_up(1.06, two_toned=True)).iris == pytest.approx(IRIS, abs=2.5)
 
 
 def test_a_rough_guess_is_brought_onto_the_edges():

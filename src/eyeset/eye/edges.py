@@ -82,11 +82,15 @@ class Photograph:
             return _closing_in(plane, rough.circle, 0.05, _LIMBUS_SOFTNESS, _SIDEWAYS)
 
         limbus = search(_without(self.for_limbus, pupil))
-        if limbus.support < _FAINT and self.has_surround:
+        if not self.has_surround:
+            return limbus
+        if limbus.support < _FAINT:
             # With no sclera in view, the iris ends where the black begins.
             rim = search(-self.logs)
             return Edge(rim.circle, min(rim.support, _FAINT))
-        return limbus
+        # The inner edge of a two-toned iris can outdo a limbus that the surround half hides.
+        beyond = search(_without(self.for_limbus, limbus.circle))
+        return beyond if beyond.support > max(1.4 * _FAINT, 0.6 * limbus.support) else limbus
 
     def _darker(self, pupil: Circle, iris: Circle) -> float:
         """From 0 to 1: how much darker the pupil is than the iris beside it."""
@@ -105,10 +109,10 @@ def _logs(plane: np.ndarray) -> np.ndarray:
     return cv2.LUT(plane, np.log(np.arange(256, dtype=np.float32) + 20))
 
 
-def _without(plane: np.ndarray, pupil: Circle) -> np.ndarray:
-    """`plane` with no pupil, whose edge would pass for the limbus."""
-    centre = round(pupil.x), round(pupil.y)
-    return cv2.circle(plane.copy(), centre, round(1.2 * pupil.r), (np.nan,), cv2.FILLED)
+def _without(plane: np.ndarray, disc: Circle) -> np.ndarray:
+    """`plane` with a disc blanked out, since its edge would pass for the limbus."""
+    centre = round(disc.x), round(disc.y)
+    return cv2.circle(plane.copy(), centre, round(1.2 * disc.r), (np.nan,), cv2.FILLED)
 
 
 def _inside_surround(image: np.ndarray) -> np.ndarray:

@@ -82,6 +82,8 @@ def _unlike_iris(plane: np.ndarray, pupil: Circle, iris: Circle) -> np.ndarray:
     depth = ring_depth(x, y, pupil, iris)
     inside = (depth > 0.05) & (depth < 0.95)
     beside = inside & (np.abs(y - iris.y) < 0.7 * np.abs(x - iris.x))  # no lid reaches here
+    if len(np.unique(depth[beside])) < 8:  # too thin a ring to know its greys
+        return np.zeros_like(depth)
     usual = np.polyval(np.polyfit(depth[beside], patch[beside], 3), depth)
     departure = np.abs(patch - usual)
     limit = max(3.2 * float(np.median(departure[beside])), _LEAST_LID_CONTRAST)
