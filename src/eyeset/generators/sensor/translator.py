@@ -32,6 +32,9 @@ class Translator(NamedTuple):
 
     def carry(self, probes: Strip) -> Strip:
         """Each probe keeps its own lighting and its mask."""
-        texture = standardised(self.method.carry(self.weights, Textures.of(probes)))
+        made = self.method.carry(self.weights, Textures.of(probes)) * probes.valid
+        # The code ignores a ring's mean, so a method trained on it may leave any there.
+        means = made.sum(axis=-1, keepdims=True) / probes.valid.sum(axis=-1, keepdims=True).clip(1)
+        texture = standardised((made - means) * probes.valid)
         logs = probes.lighting() + self.weights["tone"] + self.weights["contrast"] * texture
         return Strip(np.rint(np.expm1(logs).clip(0, 255), dtype=np.float32), probes.valid)

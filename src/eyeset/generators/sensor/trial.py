@@ -17,8 +17,8 @@ Population = Literal["unseen", "closed_set"]
 FEWEST_PEOPLE = 4
 
 _MOST_COMPARED = 24  # strips of each half, for PSNR and SSIM
-_SURE, _LIKELY = 0.975, 0.9  # shares of the resamples of subjects
-_LEAST_GAIN = 1.02  # in d-prime
+_SURE, _LIKELY, _PROBABLE = 0.95, 0.9, 2 / 3  # shares of the resamples of subjects
+_LEAST_GAIN = 1.1  # in d-prime: less than this seldom shows in the errors
 
 
 class Attempt(NamedTuple):
@@ -33,9 +33,14 @@ class Attempt(NamedTuple):
         return self.method.label if self.method else "no change"
 
     def beats(self, other: "Attempt", population: Population) -> bool:
-        """Its EER is surely lower; or it parts the scores surely better, at no higher EER."""
+        """Its EER is surely lower; or it parts the scores much better, at no higher EER.
+
+        An EER rests on the few worst pairs, so a small trial can seldom be sure of it alone.
+        """
         lower, no_higher, wider = self._chances(other, population)
-        return lower >= _SURE or (wider >= _SURE and no_higher >= _LIKELY)
+        own, theirs = (each.tallies[population].whole().d_prime() for each in (self, other))
+        much_wider = wider >= _SURE and own >= _LEAST_GAIN * abs(theirs)
+        return lower >= _SURE or (much_wider and no_higher >= _PROBABLE)
 
     def errs_less_than(self, other: "Attempt", population: Population) -> bool:
         return self._chances(other, population)[0] >= _LIKELY
@@ -48,8 +53,9 @@ class Attempt(NamedTuple):
             ).T
             for tally in (self.tallies[population], other.tallies[population])
         )
-        wider = own[1] > np.maximum(theirs[1], _LEAST_GAIN * theirs[1])
-        return np.mean([own[0] < theirs[0], own[0] <= theirs[0], wider], axis=1).tolist()
+        return np.mean(
+            [own[0] < theirs[0], own[0] <= theirs[0], own[1] > theirs[1]], axis=1
+        ).tolist()
 
     def facts(self, untouched: "Attempt") -> dict[str, Any]:
         facts: dict[str, Any] = {"candidate": self.label}
