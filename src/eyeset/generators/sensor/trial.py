@@ -36,11 +36,12 @@ class Attempt(NamedTuple):
         """Its EER is surely lower; or it parts the scores much better, at no higher EER.
 
         An EER rests on the few worst pairs, so a small trial can seldom be sure of it alone.
+        Nothing beats an attempt that makes no errors.
         """
         lower, no_higher, wider = self._chances(other, population)
-        own, theirs = (each.tallies[population].whole().d_prime() for each in (self, other))
-        much_wider = wider >= _SURE and own >= _LEAST_GAIN * abs(theirs)
-        return lower >= _SURE or (much_wider and no_higher >= _PROBABLE)
+        own, theirs = (each.tallies[population].whole() for each in (self, other))
+        much_wider = wider >= _SURE and own.d_prime() >= _LEAST_GAIN * abs(theirs.d_prime())
+        return theirs.eer() > 0 and (lower >= _SURE or (much_wider and no_higher >= _PROBABLE))
 
     def errs_less_than(self, other: "Attempt", population: Population) -> bool:
         return self._chances(other, population)[0] >= _LIKELY
