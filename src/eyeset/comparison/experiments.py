@@ -11,6 +11,7 @@ from eyeset.datasets.dataset import Dataset
 from eyeset.errors import EyesetError
 from eyeset.generators.dilation import Dilate
 from eyeset.generators.masks import Masks
+from eyeset.generators.masks.fit import FitMasks
 from eyeset.generators.pix2pix.fit import FitPix2Pix
 from eyeset.generators.pix2pix.synthesize import Synthesize
 from eyeset.networks.design import SHIPPED
@@ -35,7 +36,8 @@ def generated(path: Path, scratch: Path) -> Experiment:
     """Putri et al.: real eyes, against the same with generated ones added."""
     real = training_rows(path)
     FitPix2Pix(dataset=path).run(scratch / "generator")
-    Masks(count=_GENERATED_PER_REAL * len(real)).run(scratch / "masks")
+    FitMasks(dataset=path).run(scratch / "priors")
+    Masks(count=_GENERATED_PER_REAL * len(real), model=scratch / "priors").run(scratch / "masks")
     Synthesize(dataset=scratch / "masks", model=scratch / "generator").run(scratch / "generated")
     more = Arm("with generated", (real, training_rows(scratch / "generated")))
     return Experiment((Arm("as it is", (real,)), more), Dataset(path))

@@ -42,6 +42,12 @@ class _Look(NamedTuple):
     chances: np.ndarray  # nested
     confidence: float = 0
 
+    def seen_from(self, view: View) -> np.ndarray:
+        """Its chances in another view's pixels, and none beyond its own."""
+        matrix = (np.linalg.inv(self.view.matrix) @ view.matrix)[:2]
+        flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+        return cv2.warpAffine(self.chances, matrix, view.size, flags=flags)
+
     def close_views(self, width: int) -> Iterator[View]:
         """One for each thing here that may be an iris, the likeliest first."""
         for opening, iris in irises(self.chances):
@@ -108,11 +114,9 @@ class Segmenter:
         # The sclera of an eye that looks aside can run past the close view.
         width, height = close.size
         canvas = replace(close, size=(2 * width, height + 2 * _FEATHER))
-        matrix = (np.linalg.inv(earlier.view.matrix) @ canvas.matrix)[:2]
-        sclera = earlier.chances[..., 0] - earlier.chances[..., 1]
-        chances = np.zeros((*canvas.size[::-1], 3), np.float32)
-        flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-        chances[..., 0] = cv2.warpAffine(sclera, matrix, canvas.size, flags=flags)
+        chances = earlier.seen_from(canvas)
+        chances[..., 0] -= chances[..., 1]
+        chances[..., 1:] = 0
         middle = chances[_FEATHER:-_FEATHER, width // 2 : -width // 2]
         x, y = (np.minimum(at, at[::-1]) for at in (np.arange(width), np.arange(height)))
         weight = np.minimum(np.minimum(x, y[:, None]) / _FEATHER, 1).astype(np.float32)
