@@ -1,6 +1,6 @@
 """Benalcazar et al.'s experiment on rendered eyes, whose dilation can be chosen.
 
-    python benchmarks/dilation_gap.py OUT
+    python benchmarks/dilation_gap.py OUT [--size N]
 
 A network that learns from pupils of 0.35 +- 0.07 is tested on 0.16 to 0.71, beside one that
 also has dilated copies, and one that learns from the same people over the full range.
@@ -31,12 +31,14 @@ class NarrowInTraining(Render):
 
 @click.command(help=__doc__)
 @click.argument("out", type=Path)
-def main(out):
+@click.option("--size", default=128, help="Width of the network's view.")
+def main(out, size):
     narrow, dilated, full = (out / name for name in ("narrow", "dilated", "full"))
     NarrowInTraining(**EYES, dilation=FULL).run(narrow)
     Render(**EYES, dilation=FULL).run(full)
     Dilate(dataset=narrow).run(dilated)
-    outcome = Compare(dataset=narrow, instead=(dilated, full), by=("dilation",)).run(out / "report")
+    compare = Compare(dataset=narrow, instead=(dilated, full), by=("dilation",), size=size)
+    outcome = compare.run(out / "report")
     print(outcome.text)
     _, with_dilation, with_full = outcome.details["table"][-3:]
     closed = with_dilation["gain"] / with_full["gain"]

@@ -50,7 +50,7 @@ def test_the_schedule_waits_for_the_plateau_and_then_falls_to_zero():
     while step < schedule.end:
         step += 1
         if schedule.checks_at(step):
-            schedule.curve.append({"step": step, "loss": 1 / min(step, 600)})
+            schedule.curve.append({"step": step, "loss": 1 - min(step, 600) / 1000})
     assert (schedule.plateau, schedule.end) == (900, 1200)
     assert schedule.rate(900) == 1 and 0 < schedule.rate(1200) < 0.01
 

@@ -28,7 +28,7 @@ def iris_iou(one, other):
 def test_the_shipped_model_is_small_and_has_seen_no_photograph():
     manifest = Manifest.read(SHIPPED, "model")
     assert manifest.verified(SHIPPED, "weights.safetensors").stat().st_size < 3_000_000
-    assert not manifest.real and manifest.details["trained_on"]["use"] == "render"
+    assert not manifest.real and manifest.licence == ["CC0-1.0"]
 
 
 @pytest.mark.parametrize("spectrum", ["infrared", "colour"])

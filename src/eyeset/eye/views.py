@@ -1,8 +1,7 @@
 """Views of a picture, as a network is shown them: the whole frame, or close on the eye."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from eyeset.eye.picture import resize
 
 STRIDE = 32  # a view's sides are multiples of this
+_ALIASING = 1.5  # the largest step at which sampling alone will do
 _IRIS_SHARE = 0.22  # of a close view's width: the iris's radius
 
 
@@ -32,13 +32,10 @@ class View:
         matrix[:2, 2] = self.centre - matrix[:2, :2] @ (np.array(self.size) - 1) / 2
         return matrix
 
-    def mirror(self) -> Self:
-        return replace(self, mirrored=not self.mirrored)
-
     def of(self, image: np.ndarray) -> np.ndarray:
         """What it shows of an image, whose edges go on for ever."""
         matrix = self.matrix
-        if self.step > 1.5:  # sampling alone would alias
+        if self.step > _ALIASING:
             sides = np.array(image.shape[1::-1])
             small = np.maximum(np.round(sides / self.step), 1).astype(int)
             image, matrix = resize(image, tuple(small)), scaling(small / sides) @ matrix
@@ -46,6 +43,23 @@ class View:
 
     def of_labels(self, labels: np.ndarray) -> np.ndarray:
         return warp(labels, self.matrix, self.size, cv2.INTER_NEAREST)
+
+
+class Pyramid:
+    """An image, for many views to be taken of it. Halving it once is cheaper than resizing it
+    for each."""
+
+    def __init__(self, image: np.ndarray) -> None:
+        self.frame, self._halves = (image.shape[1], image.shape[0]), [image]
+
+    def show(self, view: View) -> np.ndarray:
+        level = max(math.ceil(math.log2(view.step / _ALIASING)), 0)
+        while len(self._halves) <= level and min((last := self._halves[-1]).shape[:2]) > 1:
+            height, width = (side // 2 for side in last.shape[:2])
+            self._halves.append(resize(last[: 2 * height, : 2 * width], (width, height)))
+        level = min(level, len(self._halves) - 1)
+        matrix = scaling(np.full(2, 0.5**level)) @ view.matrix
+        return warp(self._halves[level], matrix, view.size, cv2.INTER_LINEAR)
 
 
 def warp(pixels: np.ndarray, matrix: np.ndarray, size: tuple[int, int], how: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """A trained network at work: it finds the eye in the whole frame, then looks again closely."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -15,22 +15,20 @@ import torch
 from eyeset.datasets.manifest import Manifest
 from eyeset.eye.chances import irises, label_map, overlap
 from eyeset.eye.geometry import Geometry, fit_geometry
-from eyeset.eye.picture import resize
-from eyeset.eye.views import View, close_view, scaling, whole_view
+from eyeset.eye.views import Pyramid, View, close_view, whole_view
 from eyeset.networks.architectures import Network, nested
 from eyeset.networks.design import SHIPPED, Design
 from eyeset.networks.device import best_device, mixed_precision
-from eyeset.networks.tensors import WEIGHTS, batch_of, channels_last, load_weights
+from eyeset.networks.tensors import WEIGHTS, batch_of, channels_last, load_weights, without_norms
 
-_SURE = 0.8  # confidence at which another look would add nothing
-_PLAUSIBLE = 0.6  # and at which the search for another eye ends
+_PLAUSIBLE = 0.5  # confidence at which the search for another eye ends
 _FEATHER = 8  # pixels over which a close view gives way to the wider one
 
 
 @dataclass(frozen=True)
 class Segmentation:
     mask: np.ndarray
-    confidence: float  # 0 to 1: how firmly a close view and its mirror image agree on the iris
+    confidence: float  # 0 to 1: how firmly its views agree on the iris
 
     @cached_property
     def geometry(self) -> Geometry:
@@ -61,8 +59,8 @@ class Segmenter:
 
     def __init__(self, network: Network, design: Design) -> None:
         self.design, self._device, self._threads = design, best_device(), torch.get_num_threads()
-        self._network = network.to(self._device).eval()
-        channels_last(network)
+        self._network = without_norms(network.to(self._device).eval())
+        channels_last(self._network)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -80,22 +78,20 @@ class Segmenter:
 
     def segment(self, image: np.ndarray) -> Segmentation:
         """The most evident eye in an upright uint8 image, HxW or HxWx3, of any size."""
-        frame = (image.shape[1], image.shape[0])
-        while max(image.shape) >= 8 * self.design.size and min(image.shape[:2]) > 1:
-            image = resize(image, (image.shape[1] // 2, image.shape[0] // 2))
-        best = None
-        for look in self._search(image):
+        pyramid, best = Pyramid(image), None
+        for look in self._search(pyramid):
             best = look if best is None or look.confidence > best.confidence else best
             if best.confidence >= _PLAUSIBLE:
                 break
         assert best is not None
-        to_frame = scaling(np.divide(frame, image.shape[1::-1])) @ best.view.matrix
-        return Segmentation(label_map(best.chances, to_frame, frame), round(best.confidence, 4))
+        mask = label_map(best.chances, best.view.matrix, pyramid.frame)
+        return Segmentation(mask, round(best.confidence, 4))
 
-    def _search(self, image: np.ndarray) -> Iterator[_Look]:
+    def _search(self, image: Pyramid) -> Iterator[_Look]:
         """Eyes, from the cheapest to find. The second sweep is for one too small for the first."""
         for width in (self.design.size, 2 * self.design.size):
-            (whole,) = self._look(image, [whole_view(image.shape[1::-1], width)])
+            view = whole_view(image.frame, width)
+            whole = _Look(view, self._chances(image.show(view))[0])
             if "iris" not in self.design.regions:  # nothing gives a close view its scale
                 opening = whole.chances[..., 0]
                 yield whole._replace(confidence=overlap(opening, opening))
@@ -104,13 +100,14 @@ class Segmenter:
             for close in islice(whole.close_views(self.design.size), 2):
                 look = self._look_closely(image, close, whole)
                 better = next(look.close_views(self.design.size), None)
-                if better and (look.confidence < _SURE or _differ(close, better)):
+                if better and _differ(close, better):
                     look = self._look_closely(image, better, look)
-                yield look
+                yield _weighed(look, whole)
 
-    def _look_closely(self, image: np.ndarray, close: View, earlier: _Look) -> _Look:
-        plain, mirrored = self._look(image, [close, close.mirror()])
-        one, other = plain.chances, mirrored.chances[:, ::-1]
+    def _look_closely(self, image: Pyramid, close: View, earlier: _Look) -> _Look:
+        shown = image.show(close)
+        one, mirrored = self._chances(shown, cv2.flip(shown, 1))
+        other = cv2.flip(mirrored, 1)
         # The sclera of an eye that looks aside can run past the close view.
         width, height = close.size
         canvas = replace(close, size=(2 * width, height + 2 * _FEATHER))
@@ -123,16 +120,28 @@ class Segmenter:
         middle += weight[..., None] * ((one + other) / 2 - middle)
         return _Look(canvas, chances, overlap(one[..., 1], other[..., 1]))
 
-    def _look(self, image: np.ndarray, views: Sequence[View]) -> list[_Look]:
+    def _chances(self, *images: np.ndarray) -> np.ndarray:
         torch.set_num_threads(1)  # images are worked on side by side, which scales better
         try:
-            images = batch_of([self.design.coloured(view.of(image)) for view in views])
+            batch = batch_of([self.design.coloured(image) for image in images]).to(self._device)
             with torch.inference_mode(), mixed_precision(self._device):
-                chances = nested(self._network(images.to(self._device)).softmax(1))
-                arrays = chances.permute(0, 2, 3, 1).cpu().numpy()
+                chances = nested(self._network(batch).softmax(1))
+                return chances.permute(0, 2, 3, 1).contiguous().cpu().numpy()
         finally:
             torch.set_num_threads(self._threads)
-        return [_Look(view, array) for view, array in zip(views, arrays, strict=True)]
+
+
+def _weighed(close: _Look, whole: _Look) -> _Look:
+    """A close look, checked against the whole one.
+
+    Close views always held an iris in training, so they see one in any dark spot. The whole
+    look knows better whether there is an eye, and counts towards its outline unless too coarse.
+    """
+    wider, iris = whole.seen_from(close.view), close.chances[..., 1] > 0.5
+    presence = float(np.quantile(wider[iris, 1], 0.75)) if iris.any() else 0
+    share = min(0.8 * close.view.step / whole.view.step, 0.45)
+    chances = cv2.addWeighted(close.chances, 1 - share, wider, share, 0)
+    return _Look(close.view, chances, close.confidence * presence)
 
 
 def _differ(one: View, other: View) -> bool:

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.torch import load_file, save
+from torch.nn import BatchNorm2d, Conv2d, Identity, Sequential
+from torch.nn.utils import fuse_conv_bn_eval
 
 WEIGHTS = "weights.safetensors"
 
@@ -28,6 +30,16 @@ def seeded(seed: int) -> Iterator[None]:
 def channels_last(network: torch.nn.Module) -> None:
     """The layout in which a CPU convolves fastest."""
     network.to(memory_format=torch.channels_last)
+
+
+def without_norms(network: torch.nn.Module) -> torch.nn.Module:
+    """A trained network with each batch norm folded into the convolution before it, in place."""
+    for block in list(network.modules()):
+        match list(block) if isinstance(block, Sequential) else None:
+            case [Conv2d() as convolution, BatchNorm2d() as norm, *_]:
+                block.add_module("0", fuse_conv_bn_eval(convolution, norm))
+                block.add_module("1", Identity())
+    return network
 
 
 def save_weights(network: torch.nn.Module, folder: Path) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 _CHECKS = 20  # points on the curve of a run of fixed length
 _PLATEAU_CHECK = 25  # steps
-_GAIN = 0.98  # a loss must fall below this share of the best so far to count as better
+_GAIN = 0.01  # of loss, about half a point of IoU: less does not count as better
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Schedule:
         best, since = math.inf, 0
         for point in self.curve if self.patient else ():
             step, loss = int(point["step"]), point.get("val_loss", point["loss"])
-            if loss < _GAIN * best:
+            if loss < best - _GAIN:
                 best, since = loss, step
             if step - since >= max(step / 3, 4 * _PLATEAU_CHECK):
                 return step if step <= 3 * self.most // 4 else None

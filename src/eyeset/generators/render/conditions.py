@@ -1,6 +1,6 @@
 """How widely captures vary."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Spectrum = Literal["infrared", "colour", "both"]
@@ -18,6 +18,7 @@ class Conditions:
     blinks: float  # share of captures
     misses: float  # share of captures that miss the eye
     unruly: float  # 0 to 1: how far viewpoint, light and surroundings depart from a studio's
+    hood: float = 0  # the most of a colour eye's top, in iris radii, that its lashes black out
 
 
 CONDITIONS = {
@@ -48,3 +49,5 @@ CONDITIONS = {
         unruly=1,
     ),
 }
+# More of what a segmenter gets wrong.
+CONDITIONS["hard"] = replace(CONDITIONS["wide"], blinks=0.35, misses=0.17, hood=0.2)

@@ -46,6 +46,9 @@ def _paint_opening(shot: Shot, scene: np.ndarray, light: np.ndarray) -> np.ndarr
     ball, labels = eyeball(shot, x, y[:, None], u, v)
     overhang = shot.between(0.45, 0.05, 0.8) * bump(v - upper, shot.between(0.22, 0.08, 0.55))
     ball *= (1 - overhang) * (1 - shot.between(0.15, 0, 0.45) * bump(lower - v, 0.07))
+    if shot.colour and shot.conditions.hood:
+        hood = shot.conditions.hood * shot.rng.uniform(0.1, 1)
+        ball *= 1 - 0.88 * ramp(v - upper, 1.4 * hood, 0.6 * hood)
     ball *= light[:, *box]
     ball += reflections(shot, complex(x[0], y[0]), labels.shape)
     shut = pose.shape.upper + pose.shape.lower <= 0

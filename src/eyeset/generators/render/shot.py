@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eyeset.generators.render.anatomy import Anatomy
+from eyeset.generators.render.conditions import Conditions
 from eyeset.generators.render.noise import planes
 from eyeset.generators.render.pose import Pose
 
@@ -16,8 +17,12 @@ class Shot:
     size: tuple[int, int]
     colour: bool
     pigment: float  # share of the iris's pattern that comes from its second layer
-    unruly: float
+    conditions: Conditions
     rng: np.random.Generator
+
+    @property
+    def unruly(self) -> float:
+        return self.conditions.unruly
 
     def tone(self, colour: np.ndarray | list[float], infrared: float) -> np.ndarray:
         """A surface's reflectance in this shot's spectrum."""

@@ -43,9 +43,10 @@ class Render(Splitting, Source):
     count: int | None = Field(
         None, ge=1, le=100_000_000, description="Images in all, in place of a number of subjects."
     )
-    conditions: Literal["controlled", "wide"] = Field(
+    conditions: Literal["controlled", "wide", "hard"] = Field(
         "controlled",
-        description="An iris camera's captures, or every distance, gaze, light and camera.",
+        description="An iris camera's captures; every distance, gaze, light and camera; or the "
+        "same with more eyes half shut, hooded or missing.",
     )
     spectrum: Spectrum | None = Field(
         None, description="Grey, RGB, or some of each. Controlled: infrared. Wide: both."
@@ -105,7 +106,7 @@ class Render(Splitting, Source):
         colour = sensor.colour if sensor else name == _ANY_CAMERA["colour"]
         pigment = sensor.pigment if sensor else 0.7 * colour
         glasses = anatomy.glasses_draw < self.ranges.glasses
-        shot = Shot(anatomy, pose, size, colour, pigment, self.ranges.unruly, rng)
+        shot = Shot(anatomy, pose, size, colour, pigment, self.ranges, rng)
         scene, mask = paint(shot, glasses)
         seen = mask.max() >= IRIS
         return Sample(
