@@ -23,7 +23,7 @@ derive:  # -> datasets/NAME
   colour-dilated: {use: dilate, from: colour-clean, copies: 2}
 
 fit:  # -> generators/NAME
-  pix2pix: {use: pix2pix, from: infrared, size: 128, width: 16, steps: 1000}
+  pix2pix: {use: pix2pix, from: infrared}
   cross-sensor: {use: sensor, from: infrared, gallery: nir-a, probe: nir-b}
 
 generate:  # -> datasets/NAME
@@ -34,8 +34,8 @@ merge:  # -> datasets/NAME
   infrared-enlarged: {from: infrared, with: synthetic}
 
 train:  # -> training/NAME
-  colour-unet: {from: colour-dilated, steps: 800}
-  infrared-unet: {from: infrared-enlarged, steps: 400}
+  colour-unet: {from: colour-dilated, steps: 400}
+  infrared-unet: {from: infrared-enlarged, steps: 300}
 
 evaluate:  # -> training/NAME
   colour-scores: {from: colour-clean, model: colour-unet}

@@ -1,12 +1,15 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import ttest_1samp
 
+from eyeset.comparison import experiments
 from eyeset.comparison.arms import Arm
 from eyeset.comparison.statistics import estimate
+from eyeset.comparison.step import Compare
 from eyeset.datasets.people import People
 from eyeset.eye.picture import Picture
 from eyeset.generators.render.step import Render
@@ -104,6 +107,21 @@ def test_the_ready_made_experiments_run(cli, eyes, experiment, options, last_arm
     table = cli("compare", eyes, "--experiment", experiment, *options, "--json").facts["table"]
     assert table[-1]["arm"] == last_arm and "gain" in table[-1]
     assert (table[-1]["column"] == "dilation") == (experiment == "dilation")
+
+
+def test_the_generated_experiment_adds_four_images_for_each(cli, eyes, monkeypatch):
+    tiny = partial(experiments.FitPix2Pix, size=32, width=2, steps=1, refining=1)
+    monkeypatch.setattr(experiments, "FitPix2Pix", tiny)
+    monkeypatch.setattr(experiments, "Synthesize", partial(experiments.Synthesize, min_agreement=0))
+    learn, sizes = Compare.learn, []
+
+    def noting_sizes(self, network, parts, *rest):
+        sizes.append([len(part) for part in parts])
+        return learn(self, network, parts, *rest)
+
+    monkeypatch.setattr(Compare, "learn", noting_sizes)
+    assert "with generated" in cli("compare", eyes, "--experiment", "generated", *QUICK).out
+    assert sizes == [[6], [6], [6, 24], [6, 24]]
 
 
 def test_a_few_masks_are_spread_over_people_and_differ_by_seed(infrared):

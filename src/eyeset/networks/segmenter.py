@@ -22,6 +22,7 @@ from eyeset.networks.device import best_device, mixed_precision
 from eyeset.networks.tensors import WEIGHTS, batch_of, channels_last, load_weights, without_norms
 
 _PLAUSIBLE = 0.5  # confidence at which the search for another eye ends
+_FINEST = 0.07  # a close view any finer is of a speck, a pixel or two of the whole one
 _FEATHER = 8  # pixels over which a close view gives way to the wider one
 
 
@@ -88,9 +89,10 @@ class Segmenter:
         return Segmentation(mask, round(best.confidence, 4))
 
     def _search(self, image: Pyramid) -> Iterator[_Look]:
-        """Eyes, from the cheapest to find. The second sweep is for one too small for the first."""
-        for width in (self.design.size, 2 * self.design.size):
-            view = whole_view(image.frame, width)
+        """Eyes, from the cheapest to find."""
+        usual, finer = (whole_view(image.frame, n * self.design.size) for n in (1, 2))
+        with_margin = replace(usual, step=1.4 * usual.step)  # for an eye that the frame cuts
+        for view in (usual, with_margin, finer):
             whole = _Look(view, self._chances(image.show(view))[0])
             if "iris" not in self.design.regions:  # nothing gives a close view its scale
                 opening = whole.chances[..., 0]
@@ -98,6 +100,8 @@ class Segmenter:
                 return
             yield whole
             for close in islice(whole.close_views(self.design.size), 2):
+                if close.step < _FINEST * view.step:
+                    continue
                 look = self._look_closely(image, close, whole)
                 better = next(look.close_views(self.design.size), None)
                 if better and _differ(close, better):
