@@ -48,7 +48,10 @@ class Bucket(socketserver.ThreadingTCPServer):
         for name, data in contents(lab.store).items():
             self.put(lab.store / name, data)
         relay = f"http://127.0.0.1:{self.server_address[1]}"
-        lab.use_remote(url=f"s3://{self.name}/data", endpointurl=relay, region="us-east-1")
+        patient = {"connect_timeout": 120, "read_timeout": 120}  # on a busy machine
+        lab.use_remote(
+            url=f"s3://{self.name}/data", endpointurl=relay, region="us-east-1", **patient
+        )
         lab.share()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 

@@ -34,9 +34,6 @@ def remote(request, lab, monkeypatch):
     if request.param == "folder":
         yield Folder(lab, monkeypatch)
         return
-    import s3fs
-
-    monkeypatch.setattr(s3fs.S3FileSystem, "retries", 1)
     with Bucket(lab, request.getfixturevalue("moto_port")) as bucket:
         yield bucket
         bucket.shutdown()
@@ -79,6 +76,7 @@ def test_a_dropped_connection_delivers_nothing_and_the_next_pull_resumes(
     arguments = ("pull", "eyes@1.0.0", "--repo", lab.bare, "--out", out, "--json")
     dropped = cli(*arguments)
     assert dropped.status == 2 and "did not arrive" in dropped.err and not out.exists()
+    assert remote.allowance < 0, dropped.err
     remote.allowance = None
     assert 0 < cli(*arguments).facts["bytes_fetched"] < release.size * 0.6
     assert data_in(out) == contents(lab.root / "datasets/eyes")
