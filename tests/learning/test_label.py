@@ -1,5 +1,8 @@
+import shlex
 from dataclasses import replace
+from pathlib import Path
 
+import cv2
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,6 +63,7 @@ def eyeless():
     yield np.full((200, 200, 3), 255, np.uint8)
     yield rng.integers(0, 256, (240, 320, 3), np.uint8)
     yield np.tile(np.arange(256, dtype=np.uint8), (200, 1))
+    yield cv2.putText(np.full((240, 320), 230, np.uint8), "no signal", (20, 130), 0, 1.6, 0, 3)
     yield from (np.full(shape, 90, np.uint8) for shape in ((1, 1), (3, 5000), (5000, 2)))
 
 
@@ -95,6 +99,27 @@ def test_label_keeps_masks_reports_no_eye_and_ranks_training_frames(cli, infrare
 
     cli("label", made.path, "--overwrite", "--out", tmp_path / "again")
     assert eyeset.open(tmp_path / "again").column("label_source")[0] == "model"
+
+
+def test_the_documented_walk_teaches_the_model_from_corrected_masks(
+    cli, infrared, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    eyes = list(infrared.in_splits("train").take(range(0, 24, 2)))
+    dataset_of(map(bare, eyes), tmp_path / "photos")
+    cli("label", "photos", "--out", "labelled")
+    page = (Path(__file__).parents[2] / "docs/label.md").read_text()
+    walk = page.partition("## Teaching")[2].replace("--steps 300", "--steps 2").splitlines()
+    for command in (line for line in walk if line.startswith("eyeset ")):
+        assert not cli(*shlex.split(command, comments=True)[1:]).status, command
+        if "export" in command:
+            for eye in eyes:
+                if (path := Path(f"to-correct/masks/{eye.id}.png")).exists():
+                    cv2.imwrite(str(path), eye.mask)
+    assert (
+        sorted(eyeset.open("relabelled").column("label_source"))
+        == ["model"] * 2 + ["provided"] * 10
+    )
 
 
 def test_twin_frames_are_not_both_worth_labelling():
