@@ -7,7 +7,7 @@
 
 vars:  # a section that params.yaml lacks is empty
   - {source: {}, export: {}, ingest: {}, derive: {}, fit: {}}
-  - {generate: {}, merge: {}, train: {}, evaluate: {}, match: {}}
+  - {generate: {}, merge: {}, train: {}, evaluate: {}, match: {}, compare: {}}
 
 stages:
   plan:
@@ -180,3 +180,23 @@ stages:
         - training/${key}/metrics.json: *in-git
       plots:
         - training/${key}/det.csv: {<<: *in-git, x: fmr, y: fnmr}
+
+  compare:
+    foreach: ${compare}
+    do:
+      cmd: eyeset stage compare ${key}
+      params:
+        - compare.${key}
+        - fingerprints.json: ["compare.${key}"]
+      deps:
+        - datasets/${item.from}
+        - curation/reports/${item.from}/verdict.json
+        - datasets/${item.with}
+        - curation/reports/${item.with}/verdict.json
+      outs:
+        - training/${key}/comparison.json: *kept
+        - training/${key}/comparison.png: *kept
+        - training/${key}/frames.parquet: *kept
+        - training/${key}/manifest.json: *in-git
+      metrics:
+        - training/${key}/metrics.json: *in-git

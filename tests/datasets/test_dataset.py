@@ -60,7 +60,7 @@ def test_pandas_and_pillow_read_the_files_without_eyeset(infrared):
     assert images["id"].tolist() == pd.read_parquet(infrared.path / "index.parquet")["id"].tolist()
     assert np.array_equal(Image.open(io.BytesIO(images["image"][5]["bytes"])), infrared[5].image)
     footer = pq.read_metadata(infrared.path / "masks/part-00000.parquet")
-    assert max(footer.row_group(n).num_rows for n in range(footer.num_row_groups)) == 32
+    assert max(footer.row_group(n).num_rows for n in range(footer.num_row_groups)) == 8
 
 
 def test_where_gives_a_view(infrared):

@@ -30,6 +30,11 @@ def test_a_file_counts_for_exactly_the_steps_that_use_it(name, steps):
     assert users_of(name) == steps
 
 
+def test_new_shipped_weights_rerun_the_steps_that_label():
+    users = users_of("shipped/manifest.json")
+    assert {"label", "audit", "dilate", "match"} <= users and "render" not in users
+
+
 def test_another_packages_step_counts_its_own_file():
     names = {path.name for path in source_files(step_named("tests.plugin.Mirror"))}
     assert {"plugin.py", "kinds.py"} <= names

@@ -155,3 +155,12 @@ def test_a_failed_audit_names_rows_and_stops_every_consumer(workspace):
     forced = workspace.run("dvc", "repro", "--single-item", "train@colour-unet", succeeds=False)
     assert "failed its audit" in forced
     assert contents(workspace.root / "training") == before
+
+
+def test_a_comparison_is_a_stage_too(workspace):
+    sizes = "size: 64, width: 2, steps: 2, seeds: 2"
+    with (workspace.root / "params.yaml").open("a") as params:
+        params.write(f"compare:\n  helps: {{from: infrared, with: infrared-enlarged, {sizes}}}\n")
+    assert workspace.repro("compare@helps") == {"compare@helps"}
+    scores = json.loads((workspace.root / "training/helps/metrics.json").read_text())["unet"]
+    assert list(scores) == ["infrared", "infrared-enlarged"]

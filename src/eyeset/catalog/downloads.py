@@ -11,7 +11,8 @@ from filelock import FileLock
 
 from eyeset.catalog.records import Version
 from eyeset.catalog.remote import MissingError, Remote
-from eyeset.catalog.repository import Repository, cache_home
+from eyeset.catalog.repository import Repository
+from eyeset.datasets.cache import cache_home
 from eyeset.datasets.manifest import file_digest
 from eyeset.errors import EyesetError
 

@@ -1,7 +1,6 @@
 """The releases in a git repository, read from its tags with no checkout."""
 
 import hashlib
-import os
 import re
 import shutil
 import warnings
@@ -14,15 +13,12 @@ from pydantic import ValidationError
 
 from eyeset.catalog.records import Version
 from eyeset.catalog.references import DEREGISTERED, TAG, Reference, precedence
+from eyeset.datasets.cache import cache_home
 from eyeset.datasets.consent import REASON
 from eyeset.datasets.staging import RECORD
 from eyeset.errors import EyesetError
 from eyeset.pipeline import withdrawals
 from eyeset.pipeline.workspace import git
-
-
-def cache_home() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "eyeset"
 
 
 class Repository:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from eyeset.errors import EyesetError
 from eyeset.eye.picture import Picture
 
-GROUP_BYTES, GROUP_ROWS = 1 << 20, 32  # small groups keep a random read cheap
+GROUP_BYTES, GROUP_ROWS = 1 << 20, 8  # small groups keep a random read and a partial pull cheap
 SHARD_BYTES = 64 << 20
 
 

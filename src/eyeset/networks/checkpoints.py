@@ -23,6 +23,8 @@ from pydantic import JsonValue
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
+from eyeset.datasets.cache import cache_home
+
 SECONDS = 30.0  # between saves, unless saving itself would take over a twentieth of the time
 
 # A list holds what JSON can, such as a learning curve.
@@ -31,7 +33,7 @@ Part = torch.nn.Module | torch.optim.Optimizer | np.random.Generator | list[Any]
 
 def checkpoint_root() -> Path:
     """Outside every output, since those are replaced whole."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "eyeset", "checkpoints")
+    return cache_home() / "checkpoints"
 
 
 class Checkpoint:

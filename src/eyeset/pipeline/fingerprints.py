@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from eyeset.datasets.manifest import Manifest, file_digest, files_in
+from eyeset.datasets.manifest import FILE_NAME, Manifest, file_digest, files_in
 from eyeset.pipeline import withdrawals
 from eyeset.pipeline.entries import Entry
 from eyeset.steps.step import Step
@@ -93,10 +93,11 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
 
 @cache
 def _data_files(module: Path) -> list[Path]:
-    """Templates and the like: files beside a module that it names."""
+    """Templates and the like: files beside a module that it names, and models by their manifest."""
     source = module.read_text(encoding="utf-8")
-    beside = (path for path in sorted(module.parent.iterdir()) if path.suffix not in ("", ".py"))
-    return [path for path in beside if f'"{path.name}"' in source and path.is_file()]
+    named = (path for path in sorted(module.parent.iterdir()) if f'"{path.name}"' in source)
+    files = (path / FILE_NAME if path.is_dir() else path for path in named)
+    return [path for path in files if path.suffix != ".py" and path.is_file()]
 
 
 def _other_inputs(entry: Entry, audits: Mapping[Path, Entry]) -> Iterator[str]:

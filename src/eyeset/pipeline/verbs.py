@@ -35,4 +35,5 @@ VERBS = {
     "train": Verb("training", _FROM),
     "evaluate": Verb("training", {**_FROM, "model": Link("model", ("train",))}),
     "match": Verb("training", {**_FROM, "probes": Link("probes", DATASET_VERBS)}),
+    "compare": Verb("training", {**_FROM, "with": Link("instead", DATASET_VERBS)}),
 }

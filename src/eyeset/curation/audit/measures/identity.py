@@ -50,7 +50,7 @@ class Identity(Measure):
     takes_children = False
 
     def take(self, view: View) -> dict[str, Any]:
-        # A generator has no notion of identity: all its irises are alike.
+        # A generated iris is nobody's; `fitted_identity` searches it instead.
         strip = None if view.sample.origin == "generated" else strip_of(view.sample, ROWS, COLUMNS)
         if strip is None or strip.valid.mean() < _LEAST_VISIBLE:
             return {}
