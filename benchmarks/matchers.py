@@ -30,7 +30,7 @@ def show(name, facts):
 
 
 def main(folder):
-    people = {"subjects": 40, "seed": 13, "test": 0.4, "val": 0}
+    people = {"subjects": 24, "seed": 13, "test": 0.4, "val": 0}
     Render(**people).run(folder / "labelled")
     Unlabelled(**people).run(folder / "bare")
 
