@@ -9,6 +9,7 @@
 source:  # -> datasets/NAME
   infrared: {use: render, spectrum: infrared, subjects: 40, captures: 4}
   colour-exact: {use: render, spectrum: colour, subjects: 24, captures: 4, seed: 1}
+  two-sensors: {use: render, sensors: [nir-a, nir-c], subjects: 26, test: 0.3, val: 0, seed: 2}
   sampled-masks: {use: masks, count: 200}
 
 export:  # -> exports/NAME
@@ -24,11 +25,11 @@ derive:  # -> datasets/NAME
 
 fit:  # -> generators/NAME
   pix2pix: {use: pix2pix, from: infrared}
-  cross-sensor: {use: sensor, from: infrared, gallery: nir-a, probe: nir-b}
+  cross-sensor: {use: sensor, from: two-sensors, gallery: nir-a, probe: nir-c}
 
 generate:  # -> datasets/NAME
   synthetic: {use: synthesize, from: sampled-masks, model: pix2pix}
-  probes: {use: hallucinate, from: infrared, model: cross-sensor}
+  probes: {use: hallucinate, from: two-sensors, model: cross-sensor}
 
 merge:  # -> datasets/NAME
   infrared-enlarged: {from: infrared, with: synthetic}
@@ -42,4 +43,4 @@ evaluate:  # -> training/NAME
   infrared-scores: {from: infrared, model: infrared-unet}
 
 match:  # -> training/NAME
-  probe-scores: {from: infrared, probes: probes}
+  probe-scores: {from: two-sensors, probes: probes}

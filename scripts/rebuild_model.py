@@ -17,7 +17,7 @@ STAGES = [
     ({"conditions": "wide", "count": 28_000, "seed": SEED}, {"steps": 15_000}),
     (
         {"conditions": "hard", "count": 8000, "seed": SEED + 1},
-        {"steps": 2000, "learning_rate": 1.5e-3},
+        {"steps": 2000, "learning_rate": 1.5e-3, "anchor": 0},
     ),
 ]
 

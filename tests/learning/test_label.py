@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pandas as pd
 import pytest
+from safetensors.numpy import load_file
 
 import eyeset
 from eyeset.curation.priority import most_worth_labelling
@@ -134,6 +135,10 @@ def test_training_can_start_from_the_shipped_model(cli, infrared, tmp_path):
     scored = cli("evaluate", infrared.path, "--model", tmp_path, "--by", "eye", "--json").facts
     assert scored["iou"]["iris"] > 0.85
     assert [group["frames"] for group in scored["by"]["eye"].values()] == [8, 8]
+
+    before, after = (load_file(model / "weights.safetensors") for model in (SHIPPED, tmp_path))
+    same = {name for name in before if np.array_equal(before[name], after[name])}
+    assert {name for name in before if "running" in name} <= same < {*before}
 
     clash = cli("train", infrared.path, "--start", "shipped", "--width", 8, "--out", tmp_path)
     assert clash.status == 2 and "comes from the model" in clash.err

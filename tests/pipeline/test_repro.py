@@ -18,6 +18,8 @@ CHECKOUT = Path(__file__).parents[2]
 TINY = {
     "source.infrared": {"subjects": 5, "width": 192, "height": 144},
     "source.colour-exact": {"subjects": 4, "captures": 2, "width": 192, "height": 144},
+    "source.two-sensors": {"subjects": 5, "width": 192, "height": 144},
+    "fit.cross-sensor": {"method": "filter"},
     "source.sampled-masks": {"count": 6},
     "fit.pix2pix": {"size": 32, "width": 2, "steps": 2},
     "generate.synthetic": {"min_agreement": 0},
@@ -135,10 +137,10 @@ def test_one_steps_code_reruns_only_that_step(workspace):
 
 def test_a_stage_that_fails_leaves_its_earlier_output_whole(workspace):
     before = contents(workspace.root / "generators")
-    workspace.set({"fit.cross-sensor": {"probe": "nir-c"}})
-    assert "has no sensor `nir-c`" in workspace.run("dvc", "repro", succeeds=False)
+    workspace.set({"fit.cross-sensor": {"probe": "nir-x"}})
+    assert "has no sensor `nir-x`" in workspace.run("dvc", "repro", succeeds=False)
     assert contents(workspace.root / "generators") == before
-    workspace.set({"fit.cross-sensor": {"probe": "nir-b"}})
+    workspace.set({"fit.cross-sensor": {"probe": "nir-c"}})
 
 
 def test_a_failed_audit_names_rows_and_stops_every_consumer(workspace):

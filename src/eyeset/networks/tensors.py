@@ -42,6 +42,13 @@ def without_norms(network: torch.nn.Module) -> torch.nn.Module:
     return network
 
 
+@torch.no_grad()
+def blend(network: torch.nn.Module, other: torch.nn.Module, share: float) -> None:
+    """Move `network`'s weights this share of the way to `other`'s."""
+    for own, theirs in zip(network.parameters(), other.parameters(), strict=True):
+        own.lerp_(theirs.to(own.device), share)
+
+
 def save_weights(network: torch.nn.Module, folder: Path) -> None:
     tensors = {name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}
     (folder / WEIGHTS).write_bytes(save(tensors))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
@@ -122,7 +122,9 @@ def entry_for(sections: Sections, verb: str, name: str) -> Entry:
         linked.setdefault(link.field, []).append(Path(folder, other))
     if reserved := sorted({*values} & {*linked, "dry_run"}):
         raise EyesetError(f"{where}.{reserved[0]} is for the command line, not for {PARAMS}.")
-    values |= {field: paths if len(paths) > 1 else paths[0] for field, paths in linked.items()}
+    for field, paths in linked.items():
+        several = get_origin(kind.model_fields[field].annotation) is tuple
+        values[field] = paths if several else paths[0]
     step = configured(kind, values, lambda key: f"{where}.{key}".removesuffix("."))
     return Entry(verb, name, f"{verb}@{name}", step, Path(VERBS[verb].folder, name), mends)
 

@@ -34,7 +34,7 @@ def descend(
 
     `run` is all that tells this run from another. Stopped, it goes on from its checkpoint.
     """
-    device = best_device()
+    device, mode = best_device(), network.training
 
     def loss_on(some: Sequence[Frame]) -> Tensor:
         images, possible = zip(*some, strict=True)
@@ -47,10 +47,10 @@ def descend(
         network.eval()
         parts = [held_out[at : at + _CHECK_BATCH] for at in range(0, len(held_out), _CHECK_BATCH)]
         total = sum(len(part) * loss_on(part).item() for part in parts)
-        network.train()
+        network.train(mode)
         return total / len(held_out)
 
-    channels_last(network.to(device).train())
+    channels_last(network.to(device))
     muon, adam = _optimisers(network)
     curve, losses = schedule.curve, list[float]()
     with Checkpoint(

@@ -1,6 +1,7 @@
 """From rows with masks to a trained network: the part that `train` and `compare` share."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ from eyeset.training.schedule import Schedule
 if TYPE_CHECKING:
     from eyeset.networks.architectures import Network
 
-_FROM_SCRATCH, _FINE_TUNING = 6e-3, 5e-4
+_FROM_SCRATCH, _FINE_TUNING = 6e-3, 3e-4
 
 
 class Learner(BaseModel):
@@ -40,6 +41,10 @@ class Learner(BaseModel):
         0.25, ge=0, le=1, description="Least share of photographs that a person labelled, if any."
     )
 
+    anchor: float = Field(
+        0.5, ge=0, lt=1, description="Share of a starting model's weights that the result keeps."
+    )
+
     def learn(
         self,
         architecture: Architecture,
@@ -51,7 +56,7 @@ class Learner(BaseModel):
     ) -> tuple["Network", Design]:
         """Train on the rows of `parts`, from the weights of the model at `start` if given."""
         from eyeset.networks.architectures import Network
-        from eyeset.networks.tensors import WEIGHTS, load_weights, seeded
+        from eyeset.networks.tensors import WEIGHTS, blend, load_weights, seeded
         from eyeset.training.descent import descend
 
         design = self._design(architecture, parts, start)
@@ -67,6 +72,8 @@ class Learner(BaseModel):
             network = Network(design, self.pretrained and not start)
             if start:
                 load_weights(network, Manifest.read(start).verified(start, WEIGHTS))
+            earlier = deepcopy(network) if start and self.anchor else None
+            network.train(earlier is None)  # a few frames would skew the norms' statistics
             descend(
                 network,
                 lambda step: lessons.batch(self.batch, rng_for("train", seed, step)),
@@ -75,6 +82,8 @@ class Learner(BaseModel):
                 rate,
                 run,
             )
+        if earlier:
+            blend(network, earlier, self.anchor)
         return network, design
 
     def _design(
