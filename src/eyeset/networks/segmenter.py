@@ -22,6 +22,7 @@ from eyeset.networks.device import best_device, mixed_precision
 from eyeset.networks.tensors import WEIGHTS, batch_of, channels_last, load_weights, without_norms
 
 _PLAUSIBLE = 0.5  # confidence at which the search for another eye ends
+_CLOSER = 0.88  # a first guess at an iris tends to take in the shadow about it
 _FINEST = 0.07  # a close view any finer is of a speck, a pixel or two of the whole one
 _FEATHER = 8  # pixels over which a close view gives way to the wider one
 
@@ -52,7 +53,8 @@ class _Look(NamedTuple):
         for opening, iris in irises(self.chances):
             inner = close_view(opening, iris, width)
             x, y, _ = self.view.matrix @ (*inner.centre, 1)
-            yield View(inner.size, (x, y), inner.step * self.view.step, inner.roll + self.view.roll)
+            step = _CLOSER * inner.step * self.view.step
+            yield View(inner.size, (x, y), step, inner.roll + self.view.roll)
 
 
 class Segmenter:
