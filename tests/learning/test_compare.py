@@ -69,6 +69,7 @@ def test_it_tells_good_masks_from_wrong_ones(cli, infrared, tmp_path):
     assert bad["gain"] == pytest.approx(bad["score"] - right["score"], abs=2e-4)
     assert bad["gain"] < -0.3
     assert [(row["value"], row["frames"]) for row in by_sensor[::2]] == [("nir-a", 8), ("nir-b", 8)]
+    assert all(0 <= row["score_low"] <= row["score_high"] <= 1 for row in result["table"])
     assert "Short of their plateau" in result["notes"][-1]
     frames = pd.read_parquet(tmp_path / "out/frames.parquet")
     assert frames.groupby("arm").score.mean()["eyes"] == pytest.approx(right["score"], abs=1e-4)

@@ -68,7 +68,7 @@ def eyeless():
     yield from (np.full(shape, 90, np.uint8) for shape in ((1, 1), (3, 5000), (5000, 2)))
 
 
-@pytest.mark.parametrize("image", eyeless(), ids=lambda image: str(image.shape))
+@pytest.mark.parametrize("image", list(eyeless()), ids=lambda image: str(image.shape))
 def test_an_image_with_no_eye_gets_no_mask(colour_eye, image):
     found = labelled(bare(colour_eye, image))
     assert (found.mask, found.geometry, found.extra["label_confidence"]) == (None, Geometry(), 0)

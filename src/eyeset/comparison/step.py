@@ -27,6 +27,8 @@ from eyeset.training.schedule import Schedule
 
 Datasets = Annotated[tuple[Path, ...], Input("dataset")]
 
+_FEW_PEOPLE = 5
+
 
 class Compare(Learner, Step):
     """Find out whether some data helps a segmenter.
@@ -110,6 +112,8 @@ class Compare(Learner, Step):
 
         notes = notes_on(test, People.union(arm.fitted_on for arm in experiment.arms))
         notes += filter(None, [experiment.note])
+        if len({*people}) < _FEW_PEOPLE:
+            notes.append("With so few test subjects, the intervals are themselves uncertain.")
         if not val:
             notes.append("With no val split, the training loss decided when to stop.")
         if short := sorted({run["arm"] for run in runs if run["steps"] and not run["plateau"]}):

@@ -27,13 +27,19 @@ def tabulate(trials: Trials, groups: Groups, people: np.ndarray) -> Iterator[Row
                     if not (score := estimate(scores[:, frames], people[frames])):
                         continue
                     place = {"column": column, "value": value, "network": network, "arm": arm}
-                    row = place | {"frames": len(frames)} | _named("score", score)
+                    row = place | {"frames": len(frames)} | _named("score", _within_one(score))
                     gain = estimate((scores - baseline)[:, frames], people[frames])
                     if arm != first and gain:
                         before = score.mean - gain.mean
                         row |= _named("gain", gain) | {"p": _rounded(gain.p)}
                         row["relative_gain"] = _rounded(gain.mean / before) if before else None
                     yield row
+
+
+def _within_one(score: Estimate) -> Estimate:
+    if score.low is None or score.high is None:
+        return score
+    return score._replace(low=max(score.low, 0), high=min(score.high, 1))
 
 
 def _named(name: str, found: Estimate) -> Row:
@@ -87,7 +93,7 @@ def plot(table: list[Row], measure: str, path: Path) -> None:
             x = values[across].index(row["value"]) + 0.6 * ((arm + 0.5) / len(arms) - 0.5)
             (marks[row["arm"]],) = panel.plot(x, row["score"], "o", color=f"C{arm}")
             if row["score_low"] is not None:
-                panel.vlines(x, max(row["score_low"], 0), min(row["score_high"], 1), f"C{arm}")
+                panel.vlines(x, row["score_low"], row["score_high"], f"C{arm}")
         for network, line in zip(networks, panels, strict=True):
             line[0].set_ylabel(f"{measure}, {network}")
             for panel, column, names in zip(line, columns, values, strict=True):
