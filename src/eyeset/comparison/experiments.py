@@ -57,7 +57,10 @@ def repair(path: Path, scratch: Path) -> Experiment:
     if not sound.in_splits("test"):
         raise EyesetError(f"No test mask of {path} is sound, so neither arm has a fair truth.")
     raw, mended = training_rows(path), training_rows(scratch / "repaired")
-    note = "Both arms are scored on the test masks that needed no repair."
+    note = (
+        f"Repair changed {mended.column('repair_status').count('repaired'):,} of {len(raw):,} "
+        "training masks. Both arms are scored on the test masks that needed no repair."
+    )
     return Experiment(
         (Arm("raw masks", (raw,)), Arm("repaired masks", (mended,))), sound, note=note
     )
