@@ -1,6 +1,7 @@
 import shlex
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -13,9 +14,11 @@ from eyeset.curation.priority import most_worth_labelling
 from eyeset.datasets.manifest import Manifest
 from eyeset.eye.geometry import Circle, Geometry
 from eyeset.eye.picture import Picture, resize, resize_labels
+from eyeset.eye.regions import REGIONS
 from eyeset.generators.render.step import Render
 from eyeset.networks.design import SHIPPED
-from eyeset.networks.labeller import labelled
+from eyeset.networks.labeller import labelled, relabelled
+from eyeset.networks.segmenter import Segmentation
 from tests.building import dataset_of
 
 
@@ -72,6 +75,12 @@ def eyeless():
 def test_an_image_with_no_eye_gets_no_mask(colour_eye, image):
     found = labelled(bare(colour_eye, image))
     assert (found.mask, found.geometry, found.extra["label_confidence"]) == (None, Geometry(), 0)
+
+
+def test_a_pupil_that_the_model_did_not_draw_is_unknown(colour_eye):
+    found = Segmentation(np.minimum(colour_eye.mask, 2), 0.9)
+    model = SimpleNamespace(segment=lambda _: found, design=SimpleNamespace(regions=REGIONS))
+    assert relabelled(bare(colour_eye), model).regions == ("sclera", "iris")
 
 
 def test_circles_that_were_given_are_kept(colour_eye):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from eyeset.eye.geometry import Geometry
 from eyeset.eye.picture import Picture
+from eyeset.eye.regions import known_regions
 from eyeset.eye.sample import Sample
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def relabelled(sample: Sample, segmenter: "Segmenter") -> Sample:
     return replace(
         sample,
         labels=Picture(found.mask),
-        regions=segmenter.design.regions,
+        regions=known_regions(found.mask, segmenter.design.regions),
         geometry=Geometry(given.pupil or found.geometry.pupil, given.iris or found.geometry.iris),
         geometry_source=source or "mask",
         label_source="model",

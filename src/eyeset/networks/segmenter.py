@@ -151,5 +151,5 @@ def _weighed(close: _Look, whole: _Look) -> _Look:
 
 
 def _differ(one: View, other: View) -> bool:
-    """Whether they are further apart in scale than the network was shaken in training."""
+    """Whether they are far enough apart in scale to be worth another look."""
     return abs(math.log(one.step / other.step)) > 0.2

@@ -40,7 +40,6 @@ class Learner(BaseModel):
     real_share: float = Field(
         0.25, ge=0, le=1, description="Least share of photographs that a person labelled, if any."
     )
-
     anchor: float = Field(
         0.5, ge=0, lt=1, description="Share of a starting model's weights that the result keeps."
     )
