@@ -83,3 +83,11 @@ def persons(index: pa.Table) -> list[str | None]:
         f"{population}/{subject}" if subject is not None else group
         for population, subject, group in columns(index, "population", "subject", "group")
     ]
+
+
+def eye_names(index: pa.Table) -> list[str | None]:
+    """Each row's eye. MMU 2 tells the two apart by a code, without saying which is the left."""
+    if "eye_code" not in index.column_names:
+        return index["eye"].to_pylist()
+    coded = columns(index, "eye", "eye_code")
+    return [eye or (None if code is None else f"eye {code}") for eye, code in coded]

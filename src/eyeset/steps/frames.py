@@ -26,13 +26,13 @@ def small_image(sample: Sample, size: tuple[int, int], channels: int | None) -> 
 
 
 class Frames:
-    """A labelled dataset, at one size or with its longer sides at most `size`.
+    """A labelled dataset, with no side longer than `longest`.
 
     Frames are decoded once and kept, up to 3 GB of them. With no `channels`, each keeps its own.
     """
 
-    def __init__(self, dataset: Dataset, size: tuple[int, int] | int, channels: int | None) -> None:
-        self._dataset, self._size, self._channels = dataset, size, channels
+    def __init__(self, dataset: Dataset, longest: int, channels: int | None) -> None:
+        self._dataset, self._longest, self._channels = dataset, longest, channels
         self._cached: dict[int, Frame] = {}
         self._room = _CACHE_BYTES
 
@@ -51,15 +51,10 @@ class Frames:
     def __iter__(self) -> Iterator[Frame]:
         return map(self.__getitem__, range(len(self)))
 
-    def shuffled(self, rng: np.random.Generator) -> Iterator[Frame]:
-        """Epoch after epoch, without end."""
-        while True:
-            yield from map(self.__getitem__, rng.permutation(len(self)).tolist())
-
     def _read(self, position: int) -> Frame:
         sample = self._dataset[position]
         assert sample.mask is not None
-        size = _within(sample.size, self._size) if isinstance(self._size, int) else self._size
+        size = _within(sample.size, self._longest)
         possible = possible_labels(resize_labels(sample.mask, size), sample.regions)
         return small_image(sample, size, self._channels), possible
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from eyeset.datasets.dataset import Dataset
-from eyeset.datasets.people import People
+from eyeset.datasets.people import People, eye_names
 from eyeset.errors import EyesetError
 from eyeset.eye.code import COLUMNS, ROWS
 from eyeset.eye.sample import Sample
@@ -32,8 +32,7 @@ class Rows:
         self.parent = self._parents()
         self.named = np.array([subject is not None for subject in subjects])
         self.person = _numbered(zip(self._stored("population"), subjects, strict=True))
-        # MMU 2 tells a person's eyes apart by a code, without saying which is the left.
-        eyes = [a or b for a, b in zip(self._stored("eye"), self._stored("eye_code"), strict=True)]
+        eyes = [eye for dataset in datasets for eye in eye_names(dataset.table)]
         self.iris = _numbered(zip(self.person, eyes, strict=True))
         self.sided = np.array([eye is not None for eye in eyes])
         self.either_eye = ~self.sided & np.isin(self.person, self.person[self.sided])

@@ -4,13 +4,12 @@ from collections import defaultdict
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from eyeset.curation.audit.findings import Evidence
 from eyeset.curation.audit.measure import Link, Measure, Survey
 from eyeset.curation.audit.view import View
 from eyeset.curation.irises import Gallery, Scale, matches, sure_score
-from eyeset.datasets.people import columns, persons
+from eyeset.datasets.people import columns, eye_names, persons
 from eyeset.eye.code import COLUMNS, ROWS, encode
 from eyeset.eye.hamming import pack
 from eyeset.eye.strip import Strip, strip_of
@@ -134,7 +133,7 @@ def _gallery(survey: Survey) -> tuple[list[_Row], Gallery]:
     for side in survey.sides():
         table, families = side.dataset.table, side.families()
         named, people = list(columns(table, "id", "subject", "sensor")), persons(table)
-        eyes = _eyes(table)
+        eyes = eye_names(table)
         for at in side.having("iris_code"):
             name, subject, sensor = named[at]
             person = people[at] or families[at]
@@ -143,14 +142,6 @@ def _gallery(survey: Survey) -> tuple[list[_Row], Gallery]:
     person_numbers = np.unique([row.person for row in rows], return_inverse=True)[1]
     packed, visible = zip(*codes, strict=True)
     return rows, Gallery(np.stack(packed), np.array(visible, np.float32), person_numbers)
-
-
-def _eyes(index: pa.Table) -> list[str | None]:
-    """MMU 2 tells a person's eyes apart by a code, without saying which is the left."""
-    if "eye_code" not in index.column_names:
-        return index["eye"].to_pylist()
-    coded = columns(index, "eye", "eye_code")
-    return [eye or (None if code is None else f"eye {code}") for eye, code in coded]
 
 
 def _own_eyes(
