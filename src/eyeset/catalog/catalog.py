@@ -64,9 +64,9 @@ class Catalog:
         for name, text in zip(
             names, self.repository.read(*(f"HEAD:{n}" for n in names)), strict=True
         ):
-            with suppress(ValueError):
-                manifest = Manifest.model_validate_json(text or b"")
-                found.append(Output.of(manifest, name.rpartition("/")[0]))
+            with suppress(EyesetError):
+                place = name.rpartition("/")[0]
+                found.append(Output.of(Manifest.parse(text or b"", Path(place)), place))
         return found
 
     @cached_property

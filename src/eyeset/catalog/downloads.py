@@ -13,7 +13,7 @@ from eyeset.catalog.records import Version
 from eyeset.catalog.remote import MissingError, Remote
 from eyeset.catalog.repository import Repository
 from eyeset.datasets.cache import cache_home
-from eyeset.datasets.manifest import file_digest
+from eyeset.datasets.manifest import FILE_NAME, Manifest, file_digest
 from eyeset.errors import EyesetError
 
 
@@ -55,6 +55,10 @@ class Downloads:
                     return partial.replace(path)
                 partial.unlink()
         raise self.damaged(name)
+
+    def manifest(self) -> Manifest:
+        text = self.file(FILE_NAME).read_bytes()
+        return Manifest.parse(text, Path(str(self.release.reference)), "dataset")
 
     def part(self, name: str, start: int, end: int) -> bytes:
         """Some bytes of a file, unchecked. Call `damaged` if they prove wrong."""

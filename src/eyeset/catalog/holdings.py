@@ -16,6 +16,7 @@ from eyeset.catalog.outputs import FOLDERS, manifests_in
 from eyeset.catalog.records import Version
 from eyeset.catalog.remote import MissingError, Remote
 from eyeset.datasets.manifest import FILE_NAME, Manifest
+from eyeset.errors import EyesetError
 from eyeset.pipeline.entries import REPORTS
 from eyeset.pipeline.workspace import git
 
@@ -57,7 +58,7 @@ def released(catalog: Catalog) -> Iterator[Holding]:
         holding = Holding(str(release.reference), release.dataset.place, None, release=release)
         holding.remote, holding.objects = downloads.remote, objects
         try:
-            holding.manifest = Manifest.parse(downloads.file(FILE_NAME), Path(holding.label))
+            holding.manifest = downloads.manifest()
             holding.index = pq.read_table(downloads.file("index.parquet"), columns=_COLUMNS)
         except DamagedError as error:
             holding.problem = None if release.withdrawn else str(error)
@@ -105,7 +106,7 @@ def _pushed_out(
     else:
         return
     manifest = None
-    with suppress(ValueError):
-        manifest = Manifest.model_validate_json(text or b"")
+    with suppress(EyesetError):
+        manifest = Manifest.parse(text or b"", Path(place))
     label = f"{place} at {commit}" if commit else f"{place}, uncommitted"
     yield Holding(label, place, manifest, index, remote=remote, objects=objects)

@@ -12,7 +12,6 @@ import pyarrow.parquet as pq
 
 from eyeset.catalog.downloads import Downloads
 from eyeset.datasets.dataset import Dataset, read_table
-from eyeset.datasets.manifest import FILE_NAME, Manifest
 
 _TAIL = 8  # a Parquet file ends with its footer's length and four magic bytes
 
@@ -20,7 +19,7 @@ _TAIL = 8  # a Parquet file ends with its footer's length and four magic bytes
 class RemoteDataset(Dataset):
     def __init__(self, downloads: Downloads) -> None:
         self.path = Path(str(downloads.release.reference))
-        self.manifest = Manifest.parse(downloads.file(FILE_NAME), self.path, "dataset")
+        self.manifest = downloads.manifest()
         table = read_table(downloads.file("index.parquet"))
         self._hold(table, *(_RemoteShards(downloads, table, name) for name in ("image", "mask")))
 

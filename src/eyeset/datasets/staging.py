@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from eyeset.datasets.manifest import FILE_NAME, Kind, Manifest, files_in
+from eyeset.datasets.manifest import FILE_NAME, EditedError, ForeignError, Kind, Manifest, files_in
 from eyeset.errors import EyesetError, some
 
 _LEFT_BY_TOOLS = {".gitignore", ".DS_Store", "Thumbs.db"}
@@ -58,12 +58,10 @@ def check_replaceable(out: Path, kind: Kind) -> None:
     present = {name for name in files_in(out) if Path(name).name not in _LEFT_BY_TOOLS}
     if not present:
         return
-    try:
-        earlier = Manifest.read(out)
-    except EyesetError:
+    if not (earlier := _claimed_by(out)):
         raise EyesetError(
             f"{out} exists and is not an eyeset output, so it is left alone. Choose another --out."
-        ) from None
+        )
     if earlier.kind != kind:
         raise EyesetError(f"{out} is an eyeset {earlier.kind}; a {kind} will not replace it.")
     pulled = (RECORD, CARD, CROISSANT) if RECORD in present else ()
@@ -71,6 +69,16 @@ def check_replaceable(out: Path, kind: Kind) -> None:
         raise EyesetError(
             f"{out} holds files that eyeset did not write: {some(foreign)}. Move them first."
         )
+
+
+def _claimed_by(out: Path) -> Manifest | None:
+    """An edited manifest will do: building again is the cure for one."""
+    try:
+        return Manifest.read(out) if (out / FILE_NAME).is_file() else None
+    except EditedError as error:
+        return error.claimed
+    except ForeignError:
+        return None
 
 
 def _restore(old: Path, target: Path) -> None:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from eyeset.datasets import manifest
 from eyeset.errors import EyesetError
 from eyeset.files.file import MASK_SUFFIXES, essential
@@ -68,8 +66,8 @@ def _export_manifest(plan: Plan, path: Path) -> manifest.Manifest | None:
         return None
     try:
         with essential(file):
-            found = manifest.Manifest.model_validate_json(file.read())
-    except ValidationError:
+            found = manifest.Manifest.parse(file.read(), path)
+    except manifest.ForeignError:
         return None
     if found.kind != "export":
         raise EyesetError(f"{path} is already an eyeset {found.kind}, not a source of images.")
