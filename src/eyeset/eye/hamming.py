@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 
 from eyeset.eye.code import COLUMNS, ROWS, IrisCode
+from eyeset.eye.compiled import kernel
 
 MAX_SHIFT = 8
 MIN_OVERLAP = 960  # a tenth of the code: fewer bits agree by chance too often
@@ -52,7 +53,7 @@ def _popcount(_: Any, word: Any) -> Any:
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _distances(probes: np.ndarray, tiles: np.ndarray, worth: np.ndarray) -> np.ndarray:
     """`worth` is what one bit counts for, by the number of bits that two codes share."""
     least = np.full((len(probes), len(tiles) * _TILE), np.nan, np.float32)
