@@ -1,0 +1,1 @@
+"""Measurements of eyeset: `speed` is `make bench`, and `quality` holds experiments."""

@@ -1,0 +1,1 @@
+"""The harness behind `make bench`. Peers import this package too, so it imports nothing."""
