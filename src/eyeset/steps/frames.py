@@ -8,6 +8,7 @@ from eyeset.datasets.dataset import Dataset
 from eyeset.eye.picture import grey, resize, resize_labels, rgb
 from eyeset.eye.regions import possible_labels
 from eyeset.eye.sample import Sample
+from eyeset.steps.spill import Spill
 
 Frame = tuple[np.ndarray, np.ndarray]  # an image, and each pixel's possible labels
 
@@ -28,24 +29,24 @@ def small_image(sample: Sample, size: tuple[int, int], channels: int | None) -> 
 class Frames:
     """A labelled dataset, with no side longer than `longest`.
 
-    Frames are decoded once and kept, up to 3 GB of them. With no `channels`, each keeps its own.
+    Frames are decoded once, and up to 3 GB of them kept in a temporary file. With no `channels`,
+    each keeps its own.
     """
 
     def __init__(self, dataset: Dataset, longest: int, channels: int | None) -> None:
         self._dataset, self._longest, self._channels = dataset, longest, channels
-        self._cached: dict[int, Frame] = {}
-        self._room = _CACHE_BYTES
+        self._cached = Spill(len(dataset))
 
     def __len__(self) -> int:
         return len(self._dataset)
 
     def __getitem__(self, position: int) -> Frame:
         if position in self._cached:
-            return self._cached[position]
+            image, possible = self._cached[position]
+            return image, possible
         frame = self._read(position)
-        if self._room > 0:
+        if self._cached.nbytes < _CACHE_BYTES:
             self._cached[position] = frame
-            self._room -= frame[0].nbytes + frame[1].nbytes
         return frame
 
     def __iter__(self) -> Iterator[Frame]:

@@ -1,6 +1,6 @@
 """The training loop."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from eyeset.networks.device import best_device, mixed_precision
 from eyeset.networks.muon import Muon
 from eyeset.networks.tensors import batch_of, channels_last
 from eyeset.steps.frames import Frame
-from eyeset.steps.parallel import progress
+from eyeset.steps.parallel import parallel_map
 from eyeset.training.loss import segmentation_loss
 from eyeset.training.schedule import Schedule
 
@@ -56,10 +56,15 @@ def descend(
     with Checkpoint(
         run, [], network=network, muon=muon, adam=adam, curve=curve, losses=losses
     ) as checkpoint:
-        for done in progress(checkpoint.steps(schedule.most), "train", schedule.most):
+        batches: Iterator[Sequence[Frame]] | None = None
+        for done in checkpoint.steps(schedule.most):
             if (step := done + 1) > schedule.end:
                 break
-            loss = loss_on(batch_at(step))
+            # They are made ahead, so that the network never waits for one.
+            batches = batches or iter(
+                parallel_map(batch_at, range(step, schedule.most + 1), "train")
+            )
+            loss = loss_on(next(batches))
             if not loss.isfinite():
                 raise EyesetError(f"Training diverged. Lower `learning_rate` from {learning_rate}.")
             loss.backward()
