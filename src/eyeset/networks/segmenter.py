@@ -1,25 +1,26 @@
 """A trained network at work: it finds the eye in the whole frame, then looks again closely."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import cv2
 import numpy as np
-import torch
+from safetensors.numpy import load_file
 
 from eyeset.datasets.manifest import Manifest
 from eyeset.eye.chances import irises, label_map, overlap
 from eyeset.eye.geometry import Geometry, fit_geometry
 from eyeset.eye.views import Pyramid, View, close_view, whole_view
-from eyeset.networks.architectures import Network, nested
-from eyeset.networks.design import SHIPPED, Design
-from eyeset.networks.device import best_device, mixed_precision
-from eyeset.networks.tensors import WEIGHTS, batch_of, channels_last, load_weights, without_norms
+from eyeset.networks.design import SHIPPED, WEIGHTS, Design, Weights
+from eyeset.networks.device import has_gpu
+
+if TYPE_CHECKING:
+    from eyeset.networks.architectures import Network
 
 _PLAUSIBLE = 0.5  # confidence at which the search for another eye ends
 _CLOSER = 0.88  # a first guess at an iris tends to take in the shadow about it
@@ -58,22 +59,25 @@ class _Look(NamedTuple):
 
 
 class Segmenter:
-    """Safe to share between threads. Each call uses one core."""
+    """Safe to share between threads, and to send to other processes. Each call uses one core."""
 
-    def __init__(self, network: Network, design: Design) -> None:
-        self.design, self._device, self._threads = design, best_device(), torch.get_num_threads()
-        self._network = without_norms(network.to(self._device).eval())
-        channels_last(self._network)
+    def __init__(self, weights: Weights, design: Design) -> None:
+        self.design, self._weights, self._network = design, weights, _runner(weights, design)
+
+    def __reduce__(self) -> tuple[type, tuple[Weights, Design]]:
+        return Segmenter, (self._weights, self.design)  # each machine chooses its own device
+
+    @classmethod
+    def of(cls, network: "Network", design: Design) -> Self:
+        state = network.state_dict()
+        return cls({name: tensor.cpu().numpy() for name, tensor in state.items()}, design)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """A model from `eyeset train`."""
         manifest = Manifest.read(folder, "model")
-        design = Design.model_validate(manifest.details)
-        with torch.random.fork_rng(devices=[]):
-            network = Network(design)
-        load_weights(network, manifest.verified(folder, WEIGHTS))
-        return cls(network, design)
+        weights = load_file(manifest.verified(folder, WEIGHTS))
+        return cls(weights, Design.model_validate(manifest.details))
 
     @classmethod
     def shipped(cls) -> Self:
@@ -126,15 +130,18 @@ class Segmenter:
         middle += weight[..., None] * ((one + other) / 2 - middle)
         return _Look(canvas, chances, overlap(one[..., 1], other[..., 1]))
 
-    def _chances(self, *images: np.ndarray) -> np.ndarray:
-        torch.set_num_threads(1)  # images are worked on side by side, which scales better
-        try:
-            batch = batch_of([self.design.coloured(image) for image in images]).to(self._device)
-            with torch.inference_mode(), mixed_precision(self._device):
-                chances = nested(self._network(batch).softmax(1))
-                return chances.permute(0, 2, 3, 1).contiguous().cpu().numpy()
-        finally:
-            torch.set_num_threads(self._threads)
+    def _chances(self, *images: np.ndarray) -> list[np.ndarray]:
+        return self._network([self.design.coloured(image) for image in images])
+
+
+def _runner(weights: Weights, design: Design) -> Callable[[Sequence[np.ndarray]], list[np.ndarray]]:
+    if design.network == "unet" and not has_gpu():
+        from eyeset.networks.compiled_unet import CompiledUNet
+
+        return CompiledUNet(weights, design)
+    from eyeset.networks.inference import Inference
+
+    return Inference(weights, design)
 
 
 def _weighed(close: _Look, whole: _Look) -> _Look:

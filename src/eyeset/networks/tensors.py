@@ -10,7 +10,7 @@ from safetensors.torch import load_file, save
 from torch.nn import BatchNorm2d, Conv2d, Identity, Sequential
 from torch.nn.utils import fuse_conv_bn_eval
 
-WEIGHTS = "weights.safetensors"
+from eyeset.networks.design import WEIGHTS as WEIGHTS
 
 
 def batch_of(images: Sequence[np.ndarray]) -> torch.Tensor:
@@ -22,7 +22,8 @@ def batch_of(images: Sequence[np.ndarray]) -> torch.Tensor:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Torch's random numbers from `seed`, leaving the caller's as they were."""
-    with torch.random.fork_rng(devices=[]):
+    gpus = [torch.cuda.current_device()] if torch.cuda.is_available() else []
+    with torch.random.fork_rng(devices=gpus):
         torch.manual_seed(seed)
         yield
 
