@@ -10,6 +10,8 @@ from hypothesis import settings
 import eyeset
 from eyeset.cli.main import main
 from eyeset.generators.render.step import Render
+from eyeset.steps.cluster import on_cluster
+from tests.clusters import local_cluster
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -58,3 +60,16 @@ def infrared(tmp_path_factory):
 @pytest.fixture(scope="session")
 def colour_eye():
     return Render(spectrum="colour", glancing=0).make(0)
+
+
+@pytest.fixture(scope="session")
+def scheduler(tmp_path_factory):
+    """A Dask scheduler and two worker processes on loopback, in a folder of their own."""
+    with local_cluster(tmp_path_factory.mktemp("workers")) as cluster:
+        yield cluster.scheduler_address
+
+
+@pytest.fixture
+def cluster(scheduler):
+    """`with cluster():` runs steps on the Dask workers."""
+    return lambda: on_cluster(scheduler)

@@ -72,6 +72,13 @@ def test_the_bytes_depend_on_neither_folder_nor_workers(made, inputs, tmp_path):
     assert contents(tmp_path / "again") == contents(made.out)
 
 
+def test_a_cluster_gives_the_same_bytes(made, cluster, tmp_path):
+    step = type(made.step)(**made.step.model_dump(exclude_unset=True))
+    with cluster():
+        step.run(tmp_path / "again")
+    assert contents(tmp_path / "again") == contents(made.out)
+
+
 def test_no_path_or_date_is_in_an_output(made, inputs):
     for name, data in contents(made.out).items():
         table = pq.read_table(made.out / name).to_pylist() if name.endswith(".parquet") else ""

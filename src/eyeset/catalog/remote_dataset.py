@@ -11,7 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eyeset.catalog.downloads import Downloads
-from eyeset.datasets.dataset import Dataset, read_table
+from eyeset.datasets.dataset import Dataset
+from eyeset.datasets.index import Index
+from eyeset.datasets.rows import PICTURES, StoredRows
 
 _TAIL = 8  # a Parquet file ends with its footer's length and four magic bytes
 
@@ -20,8 +22,10 @@ class RemoteDataset(Dataset):
     def __init__(self, downloads: Downloads) -> None:
         self.path = Path(str(downloads.release.reference))
         self.manifest = downloads.manifest()
-        table = read_table(downloads.file("index.parquet"))
-        self._hold(table, *(_RemoteShards(downloads, table, name) for name in ("image", "mask")))
+        index = Index(downloads.file("index.parquet"))
+        shards = [_RemoteShards(downloads, index.whole(), column) for column in PICTURES]
+        index.close()
+        self._stored = StoredRows(index, *shards)
 
 
 class _RemoteShards:

@@ -5,7 +5,6 @@ from typing import ClassVar
 
 from eyeset.catalog.downloads import Downloads
 from eyeset.catalog.remote_dataset import RemoteDataset
-from eyeset.datasets.writer import write_pictures
 from eyeset.errors import EyesetError
 from eyeset.steps.kinds import DatasetStep
 from eyeset.steps.parallel import progress
@@ -26,6 +25,6 @@ def write_subset(downloads: Downloads, where: str, folder: Path) -> None:
     rows = whole.where(where)
     if not rows:
         raise EyesetError(f"None of the {len(whole):,} rows of {step.release} meets {where!r}.")
-    index, _ = write_pictures(folder, progress(rows, step.use, len(rows)))
-    outcome = step.finish(folder, index, [], whole.content, whole.manifest.details["columns"])
+    samples = progress(rows, step.use, len(rows))
+    outcome = step.store(folder, samples, whole.content, whole.manifest.details["columns"])
     step.manifest(folder, outcome, [("dataset", whole.manifest)]).write(folder)

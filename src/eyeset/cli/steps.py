@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 from eyeset.cli.printing import answer, json_flag
 from eyeset.pipeline.parameters import configured
 from eyeset.pipeline.registry import step_named
+from eyeset.steps.cluster import on_cluster
 from eyeset.steps.parallel import WORKERS
 from eyeset.steps.step import Input
 
@@ -31,6 +32,12 @@ def command_for(use: str) -> click.Command:
         envvar="EYESET_WORKERS",
         help="Parallel workers; one a core by default. The output does not depend on it.",
     )
+    @click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        envvar="EYESET_SCHEDULER",
+        help="A Dask scheduler whose workers share these files. The output does not depend on it.",
+    )
     @json_flag
     @click.pass_context
     def command(
@@ -38,6 +45,7 @@ def command_for(use: str) -> click.Command:
         /,
         out: Path | None,
         workers: int | None,
+        scheduler: str | None,
         as_json: bool,
         **typed: Any,
     ) -> int:
@@ -50,7 +58,8 @@ def command_for(use: str) -> click.Command:
         if out is None and step.needs_out():
             context.fail(f"Say where the {kind.makes} goes, with --out PATH.")
         WORKERS.set(workers)
-        outcome = step.run(out)
+        with on_cluster(scheduler):
+            outcome = step.run(out)
         wrote = f"\nWrote {out}" if out and out.exists() and not getattr(step, "dry_run", 0) else ""
         answer(outcome.text + wrote, outcome.facts(), as_json)
         return 0 if outcome.passed else 1

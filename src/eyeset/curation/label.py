@@ -1,27 +1,31 @@
 """The `label` step."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pydantic import Field
 
-from eyeset.curation.priority import appearance, most_worth_labelling
+from eyeset.curation.priority import FEATURES, appearance, most_worth_labelling
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.manifest import Manifest
 from eyeset.datasets.schema import TRAINING
-from eyeset.datasets.writer import write_pictures
 from eyeset.errors import counted, some
 from eyeset.eye.sample import Sample
 from eyeset.networks.design import SHIPPED, ModelOrShipped
 from eyeset.networks.labeller import CONFIDENCE, relabelled
 from eyeset.steps.kinds import Derive
-from eyeset.steps.parallel import parallel_map
+from eyeset.steps.once import Once
 from eyeset.steps.step import Input, Outcome
+from eyeset.steps.storing import write_made
+
+if TYPE_CHECKING:
+    from eyeset.networks.segmenter import Segmenter
 
 PRIORITY = "label_priority"
 
@@ -43,27 +47,21 @@ class Label(Derive):
     suggest: int = Field(10, ge=0, le=10_000, description="Frames to rank for labelling by hand.")
 
     def build(self, folder: Path) -> Outcome:
-        dataset = Dataset(self.dataset).holding(self.use, "eyes")
-        sources = zip(dataset.column("mask_sha256"), dataset.column("label_source"), strict=True)
-        wanted = np.array(
-            [self.overwrite or not mask or by == "model" for mask, by in sources], bool
-        )
-        looks: dict[int, np.ndarray] = {}
-        index, _ = write_pictures(folder, self._labelled(dataset, wanted, looks))
+        dataset = Dataset(self.dataset, streamed=True).holding(self.use, "eyes")
+        bare, by = dataset.select("mask_sha256")[0].is_null(), dataset.select("label_source")[0]
+        wanted = np.array(pc.or_(bare, pc.equal(by, "model").fill_null(False))) | self.overwrite
+        looks = bytearray()  # of the wanted rows, in order
+        make, rows = self._maker(dataset, wanted), range(len(dataset))
+        index, _ = write_made(folder, make, rows, self.use, lambda look: looks.extend(look.data))
 
         confidence = np.array(index[CONFIDENCE].to_pylist() if len(index) else [], float)
-        for_training = np.array([split in TRAINING for split in dataset.column("split")], bool)
-        candidates = np.flatnonzero(wanted & for_training & (confidence > 0))
-        chosen = candidates[
-            most_worth_labelling(
-                confidence[candidates],
-                np.array([looks[row] for row in candidates.tolist()]),
-                self.suggest,
-            )
-        ]
+        for_training = np.array(pc.is_in(index["split"], pa.array(TRAINING)), bool)
+        candidate = wanted & for_training & (confidence > 0)
+        seen = np.frombuffer(looks, np.float32).reshape(-1, FEATURES)[candidate[wanted]]
+        best = most_worth_labelling(confidence[candidate], seen, self.suggest)
+        chosen = np.flatnonzero(candidate)[best]
         ranks = {row: rank for rank, row in enumerate(chosen.tolist(), 1)}
-        index = index.select([name for name in index.column_names if name != PRIORITY])
-        index = index.append_column(PRIORITY, pa.array(map(ranks.get, range(len(index))), "int32"))
+        index = index.with_columns(**{PRIORITY: pa.array(map(ranks.get, rows), "int32")})
         eyeless = index["id"].filter(pa.array(wanted & (confidence == 0))).to_pylist()
         _write_findings(folder, eyeless)
 
@@ -77,21 +75,24 @@ class Label(Derive):
         text = f"{outcome.text}\n{_in_words(wanted, eyeless, first)}"
         return replace(outcome, text=text, details=outcome.details | facts)
 
-    def _labelled(
-        self, dataset: Dataset, wanted: np.ndarray, looks: dict[int, np.ndarray]
-    ) -> Iterator[Sample]:
+    def _maker(self, dataset: Dataset, wanted: np.ndarray) -> Callable[[int], Iterator[object]]:
+        segmenter = Once(self._segmenter)
+
+        def make(position: int) -> Iterator[Sample | np.ndarray]:
+            sample, model = dataset[position], segmenter() if labelling else None
+            if model and wanted[position]:
+                yield appearance(sample.image)
+                yield relabelled(sample, model)
+            else:
+                yield sample.noting(**{CONFIDENCE: None})
+
+        labelling = wanted.any()  # the first row loads the model, which then all workers share
+        return make
+
+    def _segmenter(self) -> "Segmenter":
         from eyeset.networks.segmenter import Segmenter
 
-        segmenter = Segmenter.load(self.model or SHIPPED)
-
-        def work(position: int) -> Sample:
-            sample = dataset[position]
-            if not wanted[position]:
-                return sample.noting(**{CONFIDENCE: None})
-            looks[position] = appearance(sample.image)
-            return relabelled(sample, segmenter).packed()
-
-        yield from parallel_map(work, range(len(dataset)), self.use)
+        return Segmenter.load(self.model or SHIPPED)
 
 
 def _write_findings(folder: Path, ids: list[str]) -> None:

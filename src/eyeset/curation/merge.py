@@ -12,12 +12,12 @@ from pydantic import Field
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import People, columns, persons
 from eyeset.datasets.schema import SPLITS
-from eyeset.datasets.writer import Rejection, write_pictures
+from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError, GateError, some
 from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import DatasetStep
-from eyeset.steps.parallel import progress
 from eyeset.steps.step import Input, Outcome
+from eyeset.steps.storing import write_made
 
 # Rows that agree in these are one row, met twice.
 _IDENTITY = ("id", "image_sha256", "mask_sha256", "population", "subject", "eye", "split")
@@ -51,7 +51,7 @@ class Merge(DatasetStep):
         _check_people(parts)
         rows, repeats = _plan(parts)
         declared = {name for part in parts for name in part.manifest.details["columns"]}
-        index, _ = write_pictures(folder, (row.sample() for row in progress(rows, self.use)))
+        index, _ = write_made(folder, lambda at: [rows[at].sample()], range(len(rows)), self.use)
         return self.finish(folder, index, repeats, parts[0].content, declared)
 
 

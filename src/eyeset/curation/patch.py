@@ -6,19 +6,18 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
-import pyarrow as pa
 from pydantic import Field, model_validator
 
 from eyeset.curation import corrections as given
 from eyeset.datasets.dataset import Dataset
+from eyeset.datasets.index import Index
 from eyeset.datasets.schema import INDEX, SPLITS
-from eyeset.datasets.writer import write_pictures
 from eyeset.errors import EyesetError, GateError, counted, some
 from eyeset.eye.regions import drawn_regions, known_regions
 from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import Derive
-from eyeset.steps.parallel import parallel_map
 from eyeset.steps.step import Input, Outcome
+from eyeset.steps.storing import write_made
 
 Changes = dict[str, dict[str, Any]]  # by id, then by column
 
@@ -73,20 +72,20 @@ class Patch(Derive):
                 changes[name] |= values
         order = _settle(dataset, changes)
 
-        def work(position: int) -> Sample:
+        def make(position: int) -> list[Sample]:
             sample, mask = dataset[position], None
             if sample.id in files:
                 mask = given.read_mask(files[sample.id], encoding)
             elif sample.id in counterparts:
                 mask = corrected[counterparts[sample.id]].mask
-            return _patched(sample, mask, changes[sample.id], dataset).packed()
+            return [_patched(sample, mask, changes.get(sample.id, {}), dataset)]
 
-        index, _ = write_pictures(folder, parallel_map(work, order, self.use))
+        index, _ = write_made(folder, make, order, self.use)
         return self.finish(folder, index, [], dataset.content, dataset.manifest.details["columns"])
 
-    def remark(self, index: pa.Table) -> str:
-        patched = index.filter(index["patched"].is_valid())["id"].to_pylist() if len(index) else []
-        stale = len(set(patched) & set(index["parent"].to_pylist()))
+    def remark(self, index: Index) -> str:
+        patched = index["id"].filter(index["patched"].is_valid()).to_pylist() if len(index) else []
+        stale = len(set(patched).intersection(index["parent"].unique().to_pylist()))
         again = f" Make the rows derived from {stale:,} of them again." if stale else ""
         return (
             f"Patched {counted(len(patched), 'row')}{': ' * bool(patched)}{some(patched)}.{again}"

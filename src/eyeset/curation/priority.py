@@ -5,6 +5,7 @@ import numpy as np
 from eyeset.eye.picture import grey, resize
 
 _THUMBNAIL = (8, 6)
+FEATURES = _THUMBNAIL[0] * _THUMBNAIL[1]
 
 
 def appearance(image: np.ndarray) -> np.ndarray:

@@ -14,12 +14,11 @@ from pydantic import Field
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import OPAQUE, UNNAMED, People, columns
 from eyeset.datasets.schema import INDEX
-from eyeset.datasets.writer import write_pictures
 from eyeset.errors import EyesetError, some, suggest
 from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import Derive
-from eyeset.steps.parallel import progress
 from eyeset.steps.step import Input, Outcome
+from eyeset.steps.storing import write_made
 
 _SHORTEST_KEY = 16
 _DIGITS = 16
@@ -124,8 +123,8 @@ class Pseudonymize(Derive):
                 dataset.table, "id", "population", "subject", "group"
             )
         ]
-        shuffled = dataset.take(sorted(range(len(dataset)), key=places.__getitem__))
-        index, _ = write_pictures(folder, map(renamed, progress(shuffled, self.use, len(dataset))))
+        shuffled = sorted(range(len(dataset)), key=places.__getitem__)
+        index, _ = write_made(folder, lambda row: [renamed(dataset[row])], shuffled, self.use)
         declared = {*dataset.manifest.details["columns"]} - dropped
         outcome = self.finish(folder, index, [], dataset.content, declared)
         note = f" Dropped the columns {some(sorted(dropped), 20)}; --keep NAME keeps one."

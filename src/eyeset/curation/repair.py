@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from pydantic import Field
 
 from eyeset.curation.anatomy.defects import WIDEST_GAP, Side, find_defects
@@ -18,12 +17,14 @@ from eyeset.curation.anatomy.habit import Habits, habits_of, side_of
 from eyeset.curation.anatomy.seams import Seam, seams
 from eyeset.curation.before_after import before_and_after
 from eyeset.curation.golob import golob
-from eyeset.datasets.dataset import Dataset, read_table
+from eyeset.datasets.census import tallied
+from eyeset.datasets.dataset import Dataset
+from eyeset.datasets.index import FILE_NAME, Index
 from eyeset.eye.regions import NONE, bounding_box, known_regions
 from eyeset.eye.sample import Sample
 from eyeset.files.masks.encoding import evenly
 from eyeset.steps.kinds import Transform
-from eyeset.steps.parallel import parallel_map
+from eyeset.steps.parallel import elsewhere, parallel_map
 from eyeset.steps.step import Outcome
 
 _PASSES = 6  # one mend can uncover another; a mask that has not settled by then is left alone
@@ -135,6 +136,8 @@ class Repair(Transform):
 
     def check(self, dataset: Dataset) -> None:
         dataset.holding(self.use, "eyes", "masks").labelled(self.use)
+        if (self.method, self.gaps) == ("anatomy", "image"):
+            self._habits  # noqa: B018 (learnt once, before the workers start)
 
     def apply(self, sample: Sample, rng: np.random.Generator) -> Iterator[Sample]:
         if sample.mask is None:
@@ -153,17 +156,20 @@ class Repair(Transform):
 
     def build(self, folder: Path) -> Outcome:
         outcome = super().build(folder)
-        index, dataset = read_table(folder / "index.parquet"), Dataset(self.dataset)
-        changed = np.sum([index[column].fill_null(0).to_numpy() for column in _COUNTS], axis=0)
-        most = [row for row in np.argsort(-changed, kind="stable")[:_SHOWN] if changed[row]]
-        pairs = [(s, self._mend(s).mask) for s in dataset.take(most) if s.mask is not None]
-        if pairs:
-            (folder / "before-after.png").write_bytes(before_and_after(pairs))
+        counts = Index(folder / FILE_NAME).select(_COUNTS)
+        changed = np.sum([column.fill_null(0).to_numpy() for column in counts.columns], axis=0)
+        if most := [row for row in np.argsort(-changed, kind="stable")[:_SHOWN] if changed[row]]:
+            elsewhere(lambda: self._show(most, folder / "before-after.png"), "before and after")
         return outcome
+
+    def _show(self, rows: list[int], path: Path) -> None:
+        samples = Dataset(self.dataset, streamed=True).take(rows)
+        path.write_bytes(before_and_after([(s, self._mend(s).mask) for s in samples]))
 
     @cached_property
     def _habits(self) -> Habits:
-        return survey_habits(Dataset(self.dataset).labelled(self.use), self.widest_gap)
+        masked, widest = Dataset(self.dataset, streamed=True).labelled(self.use), self.widest_gap
+        return elsewhere(lambda: survey_habits(masked, widest), "survey")
 
     def _mend(self, sample: Sample) -> Mended:
         mask, regions = np.asarray(sample.mask), sample.regions
@@ -176,8 +182,8 @@ class Repair(Transform):
             )
         return repair(mask, regions, self.widest_gap, self.gaps)
 
-    def remark(self, index: pa.Table) -> str:
-        tally = Counter(index["repair_status"].to_pylist())
+    def remark(self, index: Index) -> str:
+        tally = Counter(tallied(index["repair_status"]))
         text = f"Masks: {tally['repaired']:,} repaired, {tally['sound']:,} sound"
         flagged = f", {tally['flagged']:,} flagged (see `repair_note`)" if tally["flagged"] else ""
         shown = " before-after.png shows the largest changes." if tally["repaired"] else ""

@@ -14,11 +14,11 @@ from eyeset.datasets.dataset import Dataset, read_table
 from eyeset.datasets.manifest import Manifest
 from eyeset.datasets.people import columns
 from eyeset.datasets.sql import rows_where
-from eyeset.datasets.writer import Rejection, write_pictures
+from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError, counted, suggest
 from eyeset.steps.kinds import Derive
-from eyeset.steps.parallel import progress
 from eyeset.steps.step import Input, Outcome
+from eyeset.steps.storing import write_made
 
 
 class Select(Derive):
@@ -57,7 +57,7 @@ class Select(Derive):
         kept = dataset.take([row for row, name in enumerate(ids) if name not in reasons])
         own = f"{self.reason}: " if self.reason else ""
         gone = [Rejection(name, own + reasons[name], False) for name in ids if name in reasons]
-        index, _ = write_pictures(folder, progress(kept, self.use, len(kept)))
+        index, _ = write_made(folder, lambda row: [kept[row]], range(len(kept)), self.use)
         declared = dataset.manifest.details["columns"]
         outcome = self.finish(folder, index, gone, dataset.content, declared)
         text = f"{outcome.text} Dropped {counted(len(gone), 'row')}{'' if kept else ': all'}."

@@ -17,12 +17,12 @@ from eyeset.curation.linking import components, sharing
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import FRAME_DIGITS, People, columns, persons
 from eyeset.datasets.schema import SPLITS
-from eyeset.datasets.writer import write_pictures
 from eyeset.errors import EyesetError, suggest
+from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import Derive
-from eyeset.steps.parallel import progress
 from eyeset.steps.splits import Splitting
 from eyeset.steps.step import Input, Outcome
+from eyeset.steps.storing import write_made
 
 _BANDS = 4  # into which a column of measurements is cut, to stratify by it
 
@@ -62,11 +62,11 @@ class Split(Splitting, Derive):
 
         dealt = self._deal_strata(strata, {name: len(rows) for name, rows in units.items()}, bound)
         splits = {row: dealt[name] for name, rows in units.items() for row in rows}
-        samples = (
-            replace(sample, split=splits[row], group=groups[row])
-            for row, sample in enumerate(dataset)
-        )
-        index, _ = write_pictures(folder, progress(samples, self.use, len(dataset)))
+
+        def make(row: int) -> list[Sample]:
+            return [replace(dataset[row], split=splits[row], group=groups[row])]
+
+        index, _ = write_made(folder, make, range(len(dataset)), self.use)
         outcome = self.finish(
             folder, index, [], dataset.content, dataset.manifest.details["columns"]
         )

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
-import pyarrow as pa
 from pydantic import Field
 
 from eyeset.datasets.dataset import Dataset
+from eyeset.datasets.index import Index
 from eyeset.eye.regions import IRIS, LABELS, NONE, PUPIL, SCLERA, bounding_box, drawn_regions
 from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import Transform
@@ -81,7 +81,7 @@ class Spoil(Transform):
         drawn_by_hand = replace(sample, label_source="provided", geometry_source="mask")
         yield drawn_by_hand.with_mask(mask).noting(spoiled=planted)
 
-    def remark(self, index: pa.Table) -> str:
+    def remark(self, index: Index) -> str:
         return f"Masks spoiled: {len(index) - index['spoiled'].null_count:,}."
 
 

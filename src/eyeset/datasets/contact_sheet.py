@@ -2,10 +2,13 @@
 
 import heapq
 import zlib
+from collections.abc import Sequence
+from itertools import chain, count
 
 import cv2
 import numpy as np
 
+from eyeset.datasets.index import Index
 from eyeset.eye.picture import encode, resize, resize_labels, rgb
 from eyeset.eye.regions import COLOURS
 from eyeset.eye.sample import Sample
@@ -17,27 +20,22 @@ _TILE_WIDTH, _CAPTION_HEIGHT, _GAP = 256, 20, 6
 _PAPER, _INK = 24, (215, 215, 215)
 
 
-class ContactSheet:
-    """Keeps an even, repeatable choice of the samples that it is offered."""
+def chosen(index: Index) -> list[int]:
+    """An even, repeatable choice of rows."""
+    ids = chain.from_iterable(block[0].to_pylist() for block in index.blocks(["id"]))
+    drawn = heapq.nlargest(_SAMPLES, zip(map(zlib.crc32, map(str.encode, ids)), count()))
+    return sorted(row for _, row in drawn)
 
-    def __init__(self) -> None:
-        self._chosen: list[tuple[int, int, Sample]] = []
-        self._offered = 0
 
-    def offer(self, sample: Sample) -> None:
-        keep = heapq.heappush if len(self._chosen) < _SAMPLES else heapq.heappushpop
-        keep(self._chosen, (zlib.crc32(sample.id.encode()), self._offered, sample))
-        self._offered += 1
+def tile_height(samples: Sequence[Sample]) -> int:
+    tallest = max((sample.size[1] / sample.size[0] for sample in samples), default=0.75)
+    return max(round(_TILE_WIDTH * min(tallest, 1.5)), 1)
 
-    def png(self) -> bytes:
-        samples = [sample for _, _, sample in sorted(self._chosen, key=lambda entry: entry[1])]
-        tallest = max((sample.size[1] / sample.size[0] for sample in samples), default=0.75)
-        height = max(round(_TILE_WIDTH * min(tallest, 1.5)), 1)
-        cells = [_cell(sample.packed(), height) for sample in samples]
-        blank = np.full((height + _CAPTION_HEIGHT, 2 * _TILE_WIDTH + _GAP, 3), _PAPER, np.uint8)
-        cells += [blank] * (-len(cells) % _PAIRS_ACROSS if cells else _PAIRS_ACROSS)
-        rows = [cells[at : at + _PAIRS_ACROSS] for at in range(0, len(cells), _PAIRS_ACROSS)]
-        return encode(np.vstack([np.hstack(row) for row in rows]))
+
+def png(cells: list[np.ndarray], tile_height: int) -> bytes:
+    cells = cells + [_blank(tile_height)] * (-len(cells) % _PAIRS_ACROSS if cells else 1)
+    rows = [cells[at : at + _PAIRS_ACROSS] for at in range(0, len(cells), _PAIRS_ACROSS)]
+    return encode(np.vstack([np.hstack(row) for row in rows]))
 
 
 def overlay(sample: Sample, thumbnail: np.ndarray) -> np.ndarray:
@@ -55,14 +53,18 @@ def overlay(sample: Sample, thumbnail: np.ndarray) -> np.ndarray:
     return drawn
 
 
-def _cell(sample: Sample, tile_height: int) -> np.ndarray:
+def cell(sample: Sample, tile_height: int) -> np.ndarray:
     """The sample plain and overlaid, above its id."""
     scale = min(_TILE_WIDTH / sample.size[0], tile_height / sample.size[1])
     width, height = (max(round(side * scale), 1) for side in sample.size)
     thumbnail = rgb(resize(sample.image, (width, height)))
-    cell = np.full((tile_height + _CAPTION_HEIGHT, 2 * _TILE_WIDTH + _GAP, 3), _PAPER, np.uint8)
-    cell[:height, : 2 * width] = np.hstack([thumbnail, overlay(sample, thumbnail)])
+    drawn = _blank(tile_height)
+    drawn[:height, : 2 * width] = np.hstack([thumbnail, overlay(sample, thumbnail)])
     caption = "  ".join(filter(None, (sample.id[-48:], sample.split, sample.origin)))
     corner = (3, tile_height + 14)
-    cv2.putText(cell, caption, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.42, _INK, 1, cv2.LINE_AA)
-    return cell
+    cv2.putText(drawn, caption, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.42, _INK, 1, cv2.LINE_AA)
+    return drawn
+
+
+def _blank(tile_height: int) -> np.ndarray:
+    return np.full((tile_height + _CAPTION_HEIGHT, 2 * _TILE_WIDTH + _GAP, 3), _PAPER, np.uint8)

@@ -1,18 +1,19 @@
 """A dataset, opened for reading."""
 
-import copy
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from eyeset.datasets.index import FILE_NAME, Index
 from eyeset.datasets.manifest import Manifest
-from eyeset.datasets.schema import to_sample
+from eyeset.datasets.rows import PICTURES, StoredRows
 from eyeset.datasets.shards import ShardReader
 from eyeset.errors import EyesetError
 from eyeset.eye.sample import Sample
@@ -25,49 +26,45 @@ Content = Literal["eyes", "masks", "strips"]
 _CONTENT_IN_WORDS = {"eyes": "pictures of eyes", "masks": "masks alone", "strips": "iris strips"}
 
 
-class Shards(Protocol):
-    """Encoded pictures by row number."""
-
-    def read(self, row: int) -> bytes | None: ...
-
-    def path_of(self, row: int) -> Path: ...
-
-
 class Dataset:
-    """An immutable sequence of Samples. It works as a torch map-style dataset."""
+    """An immutable sequence of Samples. It works as a torch map-style dataset.
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
+    A `streamed` one holds little of its index in memory, and is quick only when read in order.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], streamed: bool = False) -> None:
+        self.path, self._streamed = Path(path), streamed
+        self._folder = self.path.absolute()
         self.manifest = Manifest.read(self.path, "dataset")
-        table = read_table(self.manifest.verified(self.path, "index.parquet"))
-        self._hold(table, self._shards("image"), self._shards("mask"))
+        index = Index(self.manifest.verified(self.path, FILE_NAME))
+        if not streamed:
+            index.whole()
+            index.close()
+        shards = (ShardReader(self._folder, self.manifest.files, column) for column in PICTURES)
+        self._stored = StoredRows(index, *shards)
 
-    def _hold(self, table: pa.Table, images: Shards, masks: Shards) -> None:
-        self.table: pa.Table = table
-        self._rows = np.arange(len(table))
-        self._images, self._masks = images, masks
+    _rows: np.ndarray | None = None  # of a view
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopened, (self._folder, self._streamed, self.manifest.digest, self._rows)
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._stored.cells if self._rows is None else self._rows)
 
     def __getitem__(self, position: int) -> Sample:
         position = range(len(self))[position]
-        row, stored = self.table.slice(position, 1).to_pylist()[0], int(self._rows[position])
-        mask = self._masks.read(stored) if row["mask_sha256"] else None
-        sample = to_sample(row, self._images.read(stored) or b"", mask)
-        for shards, picture, digest in (
-            (self._images, sample.picture, row["image_sha256"]),
-            (self._masks, sample.labels, row["mask_sha256"]),
-        ):
-            if (picture and picture.digest) != digest:
-                raise EyesetError(f"{shards.path_of(stored)} is damaged at row {sample.id}.")
-        return sample
+        return self._stored.sample(position if self._rows is None else int(self._rows[position]))
 
     def __iter__(self) -> Iterator[Sample]:
         return (self[position] for position in range(len(self)))
 
     def __repr__(self) -> str:
         return f"<Dataset {self.path}: {len(self):,} rows>"
+
+    @cached_property
+    def table(self) -> pa.Table:
+        """The index, in Arrow."""
+        return self._chosen(self._stored.cells.whole())
 
     @cached_property
     def index(self) -> "pd.DataFrame":
@@ -84,7 +81,11 @@ class Dataset:
         return self.manifest.details["content"]
 
     def column(self, name: str) -> list[Any]:
-        return self.table[name].to_pylist()
+        return self.select(name)[0].to_pylist()
+
+    def select(self, *names: str) -> pa.Table:
+        """Some columns of the index, without the memory that the others take."""
+        return self._chosen(self._stored.cells.select(names))
 
     def where(self, condition: str) -> Self:
         """A view of the rows that meet an SQL condition, such as `dilation > 0.6`."""
@@ -95,13 +96,13 @@ class Dataset:
     def take(self, positions: Sequence[int] | np.ndarray) -> Self:
         """A view of the rows at `positions`."""
         chosen = np.asarray(positions, np.int64)
-        view = copy.copy(self)
-        view.table, view._rows = self.table.take(chosen), self._rows[chosen]
-        view.__dict__.pop("index", None)
+        view = object.__new__(type(self))
+        vars(view).update({k: v for k, v in vars(self).items() if k not in ("table", "index")})
+        view._rows = (np.arange(len(self)) if self._rows is None else self._rows)[chosen]
         return view
 
     def in_splits(self, *splits: str | None) -> Self:
-        return self.take(np.flatnonzero([split in splits for split in self.column("split")]))
+        return self._having(pc.is_in(self.select("split")[0], pa.array(splits, pa.string())))
 
     def holding(self, purpose: str, *contents: Content) -> Self:
         """This dataset, if it holds what `purpose` needs."""
@@ -114,7 +115,7 @@ class Dataset:
 
     def labelled(self, purpose: str, *splits: str | None) -> Self:
         """The rows that have masks, in `splits` if any are given. There must be some."""
-        masked = self.take(np.flatnonzero([bool(mask) for mask in self.column("mask_sha256")]))
+        masked = self._having(self.select("mask_sha256")[0].is_valid())
         if not masked:
             raise EyesetError(
                 f"{purpose} needs masks, and {self.path} has none. Ingest it with --masks DIR."
@@ -126,9 +127,21 @@ class Dataset:
             )
         return chosen
 
-    def _shards(self, column: str) -> ShardReader:
-        names = [name for name in self.manifest.files if name.startswith(f"{column}s/")]
-        return ShardReader([self.path.absolute() / name for name in names], column)
+    def _having(self, wanted: pa.ChunkedArray) -> Self:
+        return self if pc.all(wanted).as_py() else self.take(np.flatnonzero(wanted))
+
+    def _chosen(self, stored: pa.Table) -> pa.Table:
+        return stored if self._rows is None else stored.take(self._rows)
+
+
+def _reopened(folder: Path, streamed: bool, digest: str, rows: np.ndarray | None) -> Dataset:
+    """Only a path travels to another process."""
+    if not folder.exists():
+        raise EyesetError(f"A worker cannot see {folder}. It must lie there on every machine.")
+    dataset = Dataset(folder, streamed)
+    if dataset.manifest.digest != digest:
+        raise EyesetError(f"{folder} has changed since it was opened, or differs on a worker.")
+    return dataset if rows is None else dataset.take(rows)
 
 
 def read_table(path: Path) -> pa.Table:

@@ -1,7 +1,7 @@
 """Who is in some rows, and whether two sets of rows share anyone."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +13,8 @@ NOT_DISJOINT = "not known to be subject-disjoint"
 UNNAMED = "unnamed-"  # begins a population that was given no name; the rest tells its source apart
 OPAQUE = "~opaque-"  # follows a population whose ids were replaced; the rest says by which
 FRAME_DIGITS = 16  # of an image's hash, which stands for a person who has no id
+_BATCH = 4096  # rows held as Python objects at a time
+WHO = ("population", "subject", "group", "image_sha256")  # the columns that People are read from
 
 
 class People(BaseModel):
@@ -26,9 +28,7 @@ class People(BaseModel):
     @classmethod
     def of(cls, index: pa.Table) -> "People":
         subjects, frames = defaultdict[str, set[str]](set), set[str]()
-        for population, subject, group, image in columns(
-            index, "population", "subject", "group", "image_sha256"
-        ):
+        for population, subject, group, image in columns(index, *WHO):
             if subject is not None:
                 subjects[population or UNNAMED].add(subject)
             if group is not None:  # beside a subject, it says that the id is an eye's
@@ -72,9 +72,12 @@ class People(BaseModel):
         return shared
 
 
-def columns(index: pa.Table, *names: str) -> Iterable[Any]:
+def columns(index: pa.Table, *names: str) -> Iterator[Any]:
     """The rows of a few columns, as tuples."""
-    return zip(*(index[name].to_pylist() for name in names), strict=True)
+    for start in range(0, len(index), _BATCH):
+        yield from zip(
+            *(index[name].slice(start, _BATCH).to_pylist() for name in names), strict=True
+        )
 
 
 def persons(index: pa.Table) -> list[str | None]:

@@ -1,19 +1,18 @@
-"""Writing a dataset's files from a stream of samples."""
+"""Writing a dataset's files from a stream of rows."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from eyeset.datasets import contact_sheet
-from eyeset.datasets.people import People
-from eyeset.datasets.schema import INDEX, regions_in, to_row, to_table
-from eyeset.datasets.shards import ShardWriter
-from eyeset.errors import EyesetError, some
-from eyeset.eye.sample import Sample
+from eyeset.datasets.index import FILE_NAME, Index
+from eyeset.datasets.rows import PICTURES, Row
+from eyeset.datasets.schema import INDEX, to_table
+from eyeset.datasets.shards import ShardWriter, shard_name
 
 _BATCH = 1024  # rows held as Python objects at a time
 
@@ -26,57 +25,79 @@ class Rejection(NamedTuple):
     fault: bool = True  # False for what was never meant as a sample, such as a README
 
 
-def write_pictures(
-    folder: Path, items: Iterable[Sample | Rejection]
-) -> tuple[pa.Table, list[Rejection]]:
-    """Write the shards and the contact sheet. Returns the index and the rejections."""
-    images, masks = ShardWriter(folder, "image"), ShardWriter(folder, "mask")
-    sheet = contact_sheet.ContactSheet()
-    batches: list[pa.Table] = []
-    rows: list[dict[str, Any]] = []
-    rejections = []
-    for item in items:
-        if isinstance(item, Rejection):
-            rejections.append(item)
-            continue
-        images.add(item.id, item.picture)
-        masks.add(item.id, item.labels)
-        sheet.offer(item)
-        rows.append(to_row(item))
-        if len(rows) == _BATCH:
-            batches.append(to_table(rows))
-            rows = []
-    images.close()
-    masks.close()
-    (folder / contact_sheet.FILE_NAME).write_bytes(sheet.png())
-    index = pa.concat_tables([*batches, to_table(rows)], promote_options="permissive")
-    return index.select([*INDEX.names, *sorted({*index.column_names} - {*INDEX.names})]), rejections
+class IndexWriter:
+    """Rows wait on disk: the last of them may still add a column, or widen one's type."""
+
+    def __init__(self, folder: Path, waiting: IO[bytes]) -> None:
+        self._folder, self._waiting, self._batches = folder, waiting, 0
+        self._rows: list[dict[str, Any]] = []
+        self._schema = INDEX
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path) -> Iterator["IndexWriter"]:
+        with TemporaryFile(dir=folder) as waiting:
+            yield cls(folder, waiting)
+
+    def add(self, cells: dict[str, Any]) -> None:
+        self._rows.append(cells)
+        if len(self._rows) == _BATCH:
+            self._set_aside()
+
+    def finish(self) -> Index:
+        self._set_aside()
+        self._waiting.seek(0)
+        others = sorted({*self._schema.names} - {*INDEX.names})
+        schema = pa.schema([*INDEX, *map(self._schema.field, others)])
+        batches = (pa.ipc.open_stream(self._waiting).read_all() for _ in range(self._batches))
+        return Index.write(self._folder / FILE_NAME, schema, batches)
+
+    def _set_aside(self) -> None:
+        table = to_table(self._rows)
+        self._schema = pa.unify_schemas([self._schema, table.schema], promote_options="permissive")
+        with pa.ipc.new_stream(self._waiting, table.schema) as stream:
+            stream.write_table(table)
+        self._rows, self._batches = [], self._batches + 1
 
 
-def write_index(folder: Path, index: pa.Table, rejections: list[Rejection]) -> dict[str, Any]:
-    """Write the two tables. Returns the manifest's counts."""
-    if repeated := [name for name, count in Counter(index["id"].to_pylist()).items() if count > 1]:
-        raise EyesetError(f"Two rows would share an id: {some(repeated)}.")
-    pq.write_table(index.combine_chunks(), folder / "index.parquet", compression="zstd")
+class _Shards:
+    """One column's pictures, shard after shard."""
+
+    def __init__(self, folder: Path, column: str) -> None:
+        self._folder, self._column, self._count = folder, column, 0
+        (folder / f"{column}s").mkdir()
+        self._shard = self._next()
+
+    def add(self, sample_id: str, picture: bytes) -> None:
+        if self._shard.full:
+            self._shard.close()
+            self._shard = self._next()
+        self._shard.add(sample_id, picture)
+
+    def close(self) -> None:
+        self._shard.close()
+
+    def _next(self) -> ShardWriter:
+        self._count += 1
+        return ShardWriter(self._folder / shard_name(self._column, self._count - 1), self._column)
+
+
+def write_rows(folder: Path, rows: Iterable[Row]) -> Index:
+    """Write the shards and the index."""
+    images, masks = (_Shards(folder, column) for column in PICTURES)
+    with IndexWriter.open(folder) as index:
+        for cells, image, mask in rows:
+            images.add(cells["id"], image)
+            masks.add(cells["id"], mask)
+            index.add(cells)
+        images.close()
+        masks.close()
+        return index.finish()
+
+
+def write_rejections(folder: Path, rejections: list[Rejection]) -> None:
     rejected = {
         "source": pa.array([rejection.source for rejection in rejections], pa.string()),
         "reason": pa.array([rejection.reason for rejection in rejections], pa.string()),
     }
     pq.write_table(pa.table(rejected), folder / "rejected.parquet", compression="zstd")
-    people = People.of(index)
-    return {
-        "rows": len(index),
-        "masks": len(index) - index["mask_sha256"].null_count,
-        "rejected": len(rejections),
-        "subjects": sum(len(ids) for ids in people.subjects.values()),
-        "subject_disjoint": not people.frames,
-        "regions": list(regions_in(index)),
-        **{
-            f"{name}s": _tally(index[name])
-            for name in ("split", "origin", "sensor", "label_source")
-        },
-    }
-
-
-def _tally(column: pa.ChunkedArray) -> dict[str, int]:
-    return dict(sorted(Counter(column.drop_null().to_pylist()).items()))

@@ -5,9 +5,10 @@ import re
 import struct
 import zipfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -61,6 +62,9 @@ class _Folder:
     def __init__(self, root: Path) -> None:
         self._root = f"{root}/"
 
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return _Folder, (Path(self._root),)
+
     def size(self, key: str) -> int:
         return os.stat(self._root + key).st_size  # noqa: PTH116 (a Path a file is slow)
 
@@ -97,19 +101,31 @@ def _walk(root: Path) -> Iterator[File | Rejection]:
 
 
 class _Archive:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._opened: dict[int, zipfile.ZipFile] = {}  # by process: forks would share a position
+
+    def __reduce__(self) -> tuple[Callable[..., "_Archive"], tuple[Path, int]]:
+        return _archive_at, (self._path, self._path.stat().st_mtime_ns)
 
     def size(self, key: zipfile.ZipInfo) -> int:
         return key.file_size
 
     def open(self, key: zipfile.ZipInfo) -> IO[bytes]:
-        return self._archive.open(key)
+        if (archive := self._opened.get(os.getpid())) is None:
+            archive = self._opened[os.getpid()] = zipfile.ZipFile(self._path)
+        return archive.open(key)
+
+
+@lru_cache(2)
+def _archive_at(path: Path, _modified: int) -> _Archive:
+    """A worker reads an archive's listing once, not with every batch."""
+    return _Archive(path)
 
 
 def _entries(path: Path) -> Iterator[File | Rejection]:
     archive = _open_archive(path)
-    store, named = _Archive(archive), {}
+    store, named = _Archive(path), {}
     for info in archive.infolist():
         name = _entry_name(info)
         if _LEAVES_THE_ARCHIVE.search(name):

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from eyeset.eye.picture import Picture, grey
+from eyeset.eye.picture import Picture, decode_plain_png, grey
 from eyeset.files import limits
 from eyeset.files.limits import UnusableError
 from eyeset.files.scrub import DAMAGED, scrub_jpeg, scrub_png
@@ -97,6 +97,8 @@ def _valid(orientation: object) -> int:
 
 def decode_stored(data: bytes) -> np.ndarray:
     """Grey, RGB or RGBA pixels at their full depth, before any EXIF turn."""
+    if (pixels := decode_plain_png(data)) is not None:
+        return pixels
     try:
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
     except cv2.error:

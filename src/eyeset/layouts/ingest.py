@@ -3,20 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from pydantic import BeforeValidator, Field
 
 from eyeset.datasets.dataset import Content
+from eyeset.datasets.index import Index
 from eyeset.datasets.manifest import Kind
 from eyeset.datasets.people import People
 from eyeset.datasets.schema import with_column
-from eyeset.datasets.writer import Rejection, write_pictures
+from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError
 from eyeset.eye.regions import known_among
-from eyeset.eye.sample import Origin, Sample
+from eyeset.eye.sample import Origin
 from eyeset.files.masks.palette import Palette
 from eyeset.layouts import account, identity
 from eyeset.layouts.dry_run import rehearse
@@ -26,11 +27,19 @@ from eyeset.layouts.plan import Entry, Plan
 from eyeset.layouts.planning import Request, make_plan
 from eyeset.layouts.reading import Reader
 from eyeset.steps.kinds import DatasetStep
-from eyeset.steps.parallel import parallel_map
 from eyeset.steps.splits import Splitting
 from eyeset.steps.step import Input, Outcome
+from eyeset.steps.storing import write_made
 
 UNSTATED = "unstated"
+
+
+class _Seen(NamedTuple):
+    """What one row adds to the decisions that are taken over the whole set."""
+
+    drawn: tuple[str, ...]
+    open_ended: bool
+    thumbnail: np.ndarray | None  # where its person is not known
 
 
 def _as_texts(value: Any) -> Any:
@@ -117,18 +126,25 @@ class Ingest(Splitting, DatasetStep):
         labelled: set[str] = set()
         open_ended: list[bool] = []
 
-        def items() -> Iterator[Sample | Rejection]:
-            readings = parallel_map(Reader(plan).read, plan.entries, self.use)
-            for entry, reading in zip(plan.entries, readings, strict=True):
-                yield from reading.rejections
-                if sample := reading.sample:
-                    labelled.update(reading.drawn or ())
-                    open_ended.append(reading.drawn is not None and "regions" not in entry.facts)
-                    if sample.subject is None and sample.group is None:
-                        thumbnails.append(reading.thumbnail)
-                    yield sample
+        reader = Reader(plan)
 
-        index, unread = write_pictures(folder, items())
+        def make(entry: Entry) -> Iterator[object]:
+            reading = reader.read(entry)
+            yield from reading.rejections
+            if sample := reading.sample:
+                yield sample
+                nobody = sample.subject is None and sample.group is None
+                widens = reading.drawn is not None and "regions" not in entry.facts
+                yield _Seen(reading.drawn or (), widens, reading.thumbnail if nobody else None)
+
+        def note(seen: _Seen) -> None:
+            labelled.update(seen.drawn)
+            open_ended.append(seen.open_ended)
+            if seen.thumbnail is not None:
+                thumbnails.append(seen.thumbnail)
+
+        stored, unread = write_made(folder, make, plan.entries, self.use, note)
+        index = stored.whole()
         rejections = [*plan.rejections, *unread]
         account.check_read(plan, unread, len(index))
         index = _with_set_wide_depth(_with_set_wide_regions(index, labelled, open_ended), plan)
@@ -137,7 +153,7 @@ class Ingest(Splitting, DatasetStep):
             plan.exported and "split" in plan.declared and "split" not in plan.entries[0].facts
         ):
             index = identity.with_splits(index, self)
-        return self._outcome(folder, index, rejections, plan)
+        return self._outcome(folder, stored, index, rejections, plan)
 
     def _state_provenance(self, entry: Entry, plan: Plan) -> None:
         facts = entry.facts
@@ -154,7 +170,7 @@ class Ingest(Splitting, DatasetStep):
             facts.pop("population", None)  # named like a published set, but none of its people
 
     def _outcome(
-        self, folder: Path, index: pa.Table, rejections: list[Rejection], plan: Plan
+        self, folder: Path, stored: Index, index: pa.Table, rejections: list[Rejection], plan: Plan
     ) -> Outcome:
         exported, origins = plan.exported, {*index["origin"].to_pylist()}
         content: Content = exported.details.get("content", "eyes") if exported else "eyes"
@@ -163,7 +179,7 @@ class Ingest(Splitting, DatasetStep):
                 index = index.append_column(empty, pa.nulls(len(index), pa.string()))
         if exported:  # its table has every standard column, known or not
             declared &= {*exported.details.get("declared", ())}
-        outcome = self.finish(folder, index, rejections, content, declared)
+        outcome = self.finish(folder, stored.replaced_by(index), rejections, content, declared)
         lines = [outcome.text, account.labels_in_words(outcome.counts["regions"], plan)]
         lines += [*plan.notes, *identity.leaks(index), account.rejected_in_words(rejections)]
         licences = {*filter(None, [self.licence]), *(exported.licence if exported else ())}

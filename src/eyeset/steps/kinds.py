@@ -2,23 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-import pyarrow as pa
 from pydantic import Field
 
+from eyeset.datasets.census import census
 from eyeset.datasets.dataset import Content, Dataset
+from eyeset.datasets.index import Index
 from eyeset.datasets.manifest import Manifest
+from eyeset.datasets.rows import Row
 from eyeset.datasets.summary import summarise
-from eyeset.datasets.writer import Rejection, write_index, write_pictures
+from eyeset.datasets.writer import Rejection, write_rejections, write_rows
 from eyeset.errors import EyesetError, counted
 from eyeset.eye.sample import Sample
-from eyeset.steps.parallel import parallel_map
 from eyeset.steps.seeding import rng_for
 from eyeset.steps.step import DatasetPath, Input, Outcome, Step
+from eyeset.steps.storing import draw_contact_sheet, write_made
 from eyeset.steps.withholding import withhold
 
 
@@ -28,31 +29,40 @@ class DatasetStep(Step):
     makes = "dataset"
 
     def store(
-        self, folder: Path, items: Iterable[Sample | Rejection], content: Content = "eyes"
+        self,
+        folder: Path,
+        samples: Iterable[Sample],
+        content: Content = "eyes",
+        declared: Iterable[str] = (),
     ) -> Outcome:
-        return self.finish(folder, *write_pictures(folder, items), content)
+        """Write samples that come one after another. `write_made` spreads the work instead."""
+        return self.finish(folder, write_rows(folder, map(Row.of, samples)), [], content, declared)
 
     def finish(
         self,
         folder: Path,
-        index: pa.Table,
+        index: Index,
         rejections: list[Rejection],
         content: Content = "eyes",
         declared: Iterable[str] = (),
     ) -> Outcome:
-        """Write the index. `declared` names columns that the source had, even if empty."""
+        """Write the rest of what `write_made` began.
+
+        `declared` names columns that the source had, even if empty: an audit tells a column that
+        was never known from one that has lost its values.
+        """
         index, withheld = withhold(folder, index)
-        counts = write_index(folder, index, [*rejections, *withheld])
-        # An audit tells a column that was never known from one that has lost its values.
-        columns = {name for name in index.column_names if index[name].null_count < len(index)}
-        details: dict[str, Any] = {"content": content, "columns": sorted({*columns, *declared})}
+        counts, filled = census(index, len(rejections) + len(withheld))
+        write_rejections(folder, [*rejections, *withheld])
+        draw_contact_sheet(folder)
+        details: dict[str, Any] = {"content": content, "columns": sorted({*filled, *declared})}
         text = " ".join(filter(None, (summarise(counts), self.remark(index))))
         if withheld:
             details["withheld"] = len(withheld)
             text += f" Left out {counted(len(withheld), 'row')}: consent was withdrawn."
         return Outcome(text, details, counts)
 
-    def remark(self, index: pa.Table) -> str:
+    def remark(self, index: Index) -> str:
         """What this step did, in a sentence for the user."""
         return ""
 
@@ -71,8 +81,8 @@ class Source(DatasetStep):
         raise NotImplementedError
 
     def build(self, folder: Path) -> Outcome:
-        samples = parallel_map(lambda n: self.make(n).packed(), range(self.size()), self.use)
-        return replace(self.store(folder, samples, self.content), licence=(self.licence,))
+        rows = write_made(folder, lambda number: [self.make(number)], range(self.size()), self.use)
+        return replace(self.finish(folder, *rows, self.content), licence=(self.licence,))
 
 
 class Derive(DatasetStep):
@@ -85,24 +95,22 @@ class Transform(Derive):
     """Makes a dataset from another, row by row."""
 
     def check(self, dataset: Dataset) -> None:
-        """Refuse a dataset that lacks what this step needs."""
+        """Refuse a dataset that lacks what this step needs, and prepare what all rows share."""
 
     def apply(self, sample: Sample, rng: np.random.Generator) -> Iterator[Sample | Rejection]:
         """The rows that stand for `sample` in the output."""
         raise NotImplementedError
 
     def build(self, folder: Path) -> Outcome:
-        dataset = Dataset(self.dataset)
+        dataset = Dataset(self.dataset, streamed=True)
         self.check(dataset)
 
-        def work(position: int) -> list[Sample | Rejection]:
+        def make(position: int) -> Iterator[Sample | Rejection]:
             sample = dataset[position]
-            made = self.apply(sample, rng_for(self.use, getattr(self, "seed", 0), sample.id))
-            return [item.packed() if isinstance(item, Sample) else item for item in made]
+            return self.apply(sample, rng_for(self.use, getattr(self, "seed", 0), sample.id))
 
-        items = chain.from_iterable(parallel_map(work, range(len(dataset)), self.use))
-        declared = dataset.manifest.details["columns"]
-        return self.finish(folder, *write_pictures(folder, items), dataset.content, declared)
+        rows = write_made(folder, make, range(len(dataset)), self.use)
+        return self.finish(folder, *rows, dataset.content, dataset.manifest.details["columns"])
 
 
 class Fit(Step):

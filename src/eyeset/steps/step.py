@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInf
 from eyeset.datasets.manifest import FORMAT_VERSION, Kind, Manifest, Parent, file_digest, files_in
 from eyeset.datasets.people import People
 from eyeset.datasets.staging import staged
+from eyeset.steps.parallel import parallel_map
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,8 @@ class Step(BaseModel):
     def manifest(
         self, folder: Path, outcome: Outcome, parents: list[tuple[str, Manifest]]
     ) -> Manifest:
-        inherited = [parent for _, parent in parents]
+        inherited, names = [parent for _, parent in parents], files_in(folder)
+        hashes = parallel_map(lambda name: file_digest(folder / name), names, "hash", portable=True)
         return Manifest(
             made_by="eyeset",
             format_version=FORMAT_VERSION,
@@ -134,5 +136,5 @@ class Step(BaseModel):
             ),
             counts=outcome.counts,
             details=outcome.details,
-            files={name: file_digest(folder / name) for name in files_in(folder)},
+            files=dict(zip(names, hashes, strict=True)),
         )

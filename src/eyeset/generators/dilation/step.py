@@ -1,15 +1,18 @@
 """The `dilate` step."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated
 
 import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import Field
 
 from eyeset.datasets.dataset import Dataset
+from eyeset.datasets.index import Index
+from eyeset.datasets.people import columns
 from eyeset.datasets.schema import CIRCLE_COLUMNS, TRAINING, geometry_of
 from eyeset.errors import EyesetError, counted
 from eyeset.eye.geometry import Geometry
@@ -17,11 +20,13 @@ from eyeset.eye.sample import Sample
 from eyeset.generators.dilation.bins import filling
 from eyeset.generators.dilation.tissue import Interpolation, Stretch, Tissue, masked
 from eyeset.steps.kinds import Transform
-from eyeset.steps.parallel import parallel_map
+from eyeset.steps.parallel import elsewhere, parallel_map
 from eyeset.steps.seeding import rng_for
 from eyeset.steps.step import Ascending, Seed
 
 Ratio = Annotated[float, Field(ge=0.05, le=0.95)]
+
+_REMARKED = ("id", "origin", "regions", "mask_sha256")
 
 
 class Dilate(Transform):
@@ -47,15 +52,16 @@ class Dilate(Transform):
 
     def check(self, dataset: Dataset) -> None:
         training = dataset.holding(self.use, "eyes", "masks").in_splits(*TRAINING)
-        if not any(training.column("dilation")) and not any(
-            masked(sample).geometry.ring() for sample in training if not sample.labels
+        if not pc.any(training.select("dilation")[0].is_valid()).as_py() and not elsewhere(
+            lambda: any(masked(sample).geometry.ring() for sample in training if not sample.labels),
+            self.use,
         ):
             raise EyesetError(
                 f"dilate needs pupils and irises, and no training row of {dataset.path} has both: "
                 "in its mask, in a table of circles, or found by the shipped model. "
                 "Ingest it with --masks or --metadata."
             )
-        if any(name.endswith(f"~dilated-{self.seed}-1") for name in training.column("id")):
+        if pc.any(pc.ends_with(training.select("id")[0], self._first_copy)).as_py():
             raise EyesetError(
                 f"{dataset.path} already has the copies of seed {self.seed}. Give another `seed`."
             )
@@ -78,42 +84,52 @@ class Dilate(Transform):
                 yield replace(dilated, id=f"{sample.id}~dilated-{self.seed}-{copy}")
 
     @property
+    def _first_copy(self) -> str:
+        return f"~dilated-{self.seed}-1"
+
+    @property
     def _edges(self) -> np.ndarray:
         return np.linspace(*self.ratio, self.bins + 1)
 
     @cached_property
     def _filling(self) -> dict[str, list[float]]:
-        training = Dataset(self.dataset).in_splits(*TRAINING)
-        rows = training.table.select(["id", "origin", "mask_sha256", *CIRCLE_COLUMNS]).to_pylist()
-
-        def circles(at: int) -> Geometry:
-            return (
-                geometry_of(rows[at]) if rows[at]["mask_sha256"] else masked(training[at]).geometry
-            )
-
-        geometries = parallel_map(circles, range(len(rows)), self.use)
-        found = [pair for pair in zip(rows, geometries, strict=True) if pair[1].ring()]
-        eyes = [row["id"] for row, _ in found if row["origin"] != "augmented"]
-        present = [geometry.dilation or 0 for _, geometry in found]
+        training = Dataset(self.dataset, streamed=True).in_splits(*TRAINING)
+        known = training.select(*CIRCLE_COLUMNS).to_batches(1024)
+        ratios = [_ratio(geometry_of(row)) for batch in known for row in batch.to_pylist()]
+        bare = np.flatnonzero(training.select("mask_sha256")[0].is_null()).tolist()
+        found = parallel_map(lambda at: _ratio(masked(training[at]).geometry), bare, self.use, True)
+        for at, ratio in zip(bare, found, strict=True):
+            ratios[at] = ratio
+        rows = zip(columns(training.select("id", "origin"), "id", "origin"), ratios, strict=True)
+        eyes = [name for (name, origin), ratio in rows if ratio and origin != "augmented"]
+        present = [*filter(None, ratios)]
         return filling(present, eyes, self._edges, self.copies, rng_for(self.use, self.seed))
 
-    def remark(self, index: pa.Table) -> str:
-        names = ["id", "split", "origin", "parent", "regions", "dilation", "mask_sha256"]
-        rows = [row for row in index.select(names).to_pylist() if row["split"] in TRAINING]
-        copies = {
-            row["parent"]: row for row in rows if row["id"].endswith(f"~dilated-{self.seed}-1")
-        }
-        text = f"Dilated {counted(len(copies), 'row')}."
+    def remark(self, index: Index) -> str:
+        tally, bins = Counter[str](), np.zeros(self.bins, int)
+        had_mask = True  # of the row before: an eye comes just before its first copy
+        for block in index.blocks(["split", "dilation", *_REMARKED]):
+            rows = block.filter(pc.field("split").isin(TRAINING))
+            bins += np.histogram(rows["dilation"].drop_null(), self._edges)[0]
+            for name, origin, regions, mask in columns(rows, *_REMARKED):
+                if name.endswith(self._first_copy):
+                    tally["dilated"] += 1
+                    tally["by_model"] += bool(mask) and not had_mask
+                    tally["blind"] += "iris" not in regions
+                tally["eyes"] += origin != "augmented"
+                had_mask = bool(mask)
+        text = f"Dilated {counted(tally['dilated'], 'row')}."
         if self.fill:
-            counts, _ = np.histogram([row["dilation"] or 0 for row in rows], self._edges)
-            text += (
-                f" The bins now hold {', '.join(map(str, counts))} training rows of known dilation."
-            )
-        elif skipped := sum(row["origin"] != "augmented" for row in rows) - len(copies):
+            counts = ", ".join(map(str, bins))
+            text += f" The bins now hold {counts} training rows of known dilation."
+        elif skipped := tally["eyes"] - tally["dilated"]:
             text += f" {skipped:,} had no pupil inside an iris, and got no copies."
-        bare = [copies[r["id"]] for r in rows if r["id"] in copies and not r["mask_sha256"]]
-        if by_model := sum(bool(copy["mask_sha256"]) for copy in bare):
+        if by_model := tally["by_model"]:
             text += f" {by_model:,} had no mask, so their copies have the shipped model's."
-        if blind := sum("iris" not in row["regions"] for row in copies.values()):
+        if blind := tally["blind"]:
             text += f" {blind:,} had no iris mask to show their lids, which moved with the iris."
         return text
+
+
+def _ratio(geometry: Geometry) -> float | None:
+    return geometry.dilation if geometry.ring() else None

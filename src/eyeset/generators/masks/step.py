@@ -19,9 +19,9 @@ from eyeset.generators.masks.paper import FRAME, paper_shapes
 from eyeset.generators.masks.priors import Priors
 from eyeset.steps.frames import usual
 from eyeset.steps.kinds import Generate, Source
-from eyeset.steps.parallel import parallel_map
 from eyeset.steps.seeding import rng_for
 from eyeset.steps.step import Input, Outcome, Seed
+from eyeset.steps.storing import write_made
 
 _PREVIEW_GREYS = np.array([150, 210, 90, 10], np.uint8)
 
@@ -91,11 +91,13 @@ class MasksLike(Sampling, Generate):
 
     def build(self, folder: Path) -> Outcome:
         priors = _priors_in(self.model)
-        width, height = usual(Dataset(self.dataset).holding(self.use, "eyes"), "width", "height")
-        samples = parallel_map(
-            lambda n: self.drawn(n, priors, (width, height)).packed(), range(self.count), self.use
-        )
-        return self.store(folder, samples, "masks")
+        like = Dataset(self.dataset, streamed=True).holding(self.use, "eyes")
+        width, height = usual(like, "width", "height")
+
+        def make(number: int) -> list[Sample]:
+            return [self.drawn(number, priors, (width, height))]
+
+        return self.finish(folder, *write_made(folder, make, range(self.count), self.use), "masks")
 
 
 def _priors_in(model: Path) -> Priors:

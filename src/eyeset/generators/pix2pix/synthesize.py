@@ -1,20 +1,20 @@
 """The `synthesize` step."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
-import pyarrow as pa
 from pydantic import Field
 
 from eyeset.datasets.dataset import Dataset
+from eyeset.datasets.index import Index
 from eyeset.datasets.manifest import Manifest
-from eyeset.datasets.people import People
+from eyeset.datasets.people import WHO, People
 from eyeset.datasets.schema import TRAINING
-from eyeset.datasets.writer import Rejection, write_pictures
+from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError
 from eyeset.eye.picture import Picture
 from eyeset.eye.sample import Sample
@@ -24,9 +24,14 @@ from eyeset.generators.pix2pix.agreement import agreement
 from eyeset.generators.pix2pix.framing import in_source_terms, iris_share
 from eyeset.generators.pix2pix.likeness import Gallery, Likeness
 from eyeset.steps.kinds import Generate
-from eyeset.steps.parallel import parallel_map
+from eyeset.steps.once import Once
 from eyeset.steps.seeding import rng_for
 from eyeset.steps.step import Input, Outcome, Seed
+from eyeset.steps.storing import write_made
+
+if TYPE_CHECKING:
+    from eyeset.generators.pix2pix.painter import Painter
+    from eyeset.networks.segmenter import Segmenter
 
 _DISAGREES, _COPIES = "disagrees with its mask", "copies a training image"
 
@@ -54,7 +59,7 @@ class Synthesize(Generate):
     seed: Seed = 0
 
     def build(self, folder: Path) -> Outcome:
-        model, dataset = self.generator(), Dataset(self.dataset)
+        model, dataset = self.generator(), Dataset(self.dataset, streamed=True)
         masks = dataset.holding(self.use, "masks", "eyes").labelled(self.use)
         if not {*model.details["regions"]} & {*dataset.manifest.counts["regions"]}:
             raise EyesetError(
@@ -67,7 +72,8 @@ class Synthesize(Generate):
                 "whose `glasses` column says yes or no for such rows."
             )
         gallery = Gallery(**kept(self.model, "gallery"))
-        index, rejections = write_pictures(folder, self._screened(masks, model, gallery))
+        make = self._maker(masks, model, gallery)
+        index, rejections = write_made(folder, lambda at: [make(at)], range(len(masks)), self.use)
         faults = Counter(rejection.reason.partition(":")[0] for rejection in rejections)
         rejected = "; ".join(f"{fault}, {count:,}" for fault, count in faults.items())
         if not len(index):
@@ -87,24 +93,28 @@ class Synthesize(Generate):
             outcome,
             text=" ".join([outcome.text, *(note for note in notes if note)]),
             details={**outcome.details, "irises_not_searched": obstacle},
-            fitted_on=People.of(masks.in_splits(*TRAINING).table),
+            fitted_on=People.of(masks.in_splits(*TRAINING).select(*WHO)),
         )
 
-    def remark(self, index: pa.Table) -> str:
+    def remark(self, index: Index) -> str:
         judge = "The judge's" if self.judge else "The shipped model's"
-        found = index["mask_agreement"].drop_null().to_pylist()
+        found = index["mask_agreement"].drop_null()
         if not found:
             return f"{judge} masks have no region in common with theirs, so none was judged."
         return f"{judge} masks agree with theirs at a mean IoU of {np.mean(found):.3f}."
 
-    def _screened(
-        self, masks: Dataset, model: Manifest, gallery: Gallery
-    ) -> Iterator[Sample | Rejection]:
+    def _networks(self) -> tuple["Painter", "Segmenter"]:
         from eyeset.generators.pix2pix.painter import Painter
         from eyeset.networks.segmenter import Segmenter
 
-        painter, share = Painter(self.model), iris_share(masks)
-        judge = Segmenter.load(self.judge) if self.judge else Segmenter.shipped()
+        return Painter(self.model), Segmenter.load(
+            self.judge
+        ) if self.judge else Segmenter.shipped()
+
+    def _maker(
+        self, masks: Dataset, model: Manifest, gallery: Gallery
+    ) -> Callable[[int], Sample | Rejection]:
+        networks, share = Once(self._networks), iris_share(masks)
         search: dict[str, Any] = {}
         if not gallery.obstacle(len(masks)):
             threshold = gallery.threshold(len(masks))
@@ -116,6 +126,7 @@ class Synthesize(Generate):
             }
 
         def make(position: int) -> Sample | Rejection:
+            painter, judge = networks()
             sample = in_source_terms(masks[position], model.details, share)
             rng = rng_for(self.use, self.seed, sample.id)
             sample = sample.noting(**self._glasses(model.details["glasses"], rng))
@@ -131,11 +142,9 @@ class Synthesize(Generate):
             if gallery.is_copy(similarity := gallery.similarity(likeness)):
                 return Rejection(sample.id, f"{_COPIES}: correlation {similarity:.2f}")
             searched = search and {"fitted_distance": gallery.distance(likeness), **search}
-            return sample.noting(
-                mask_agreement=agreed, source_similarity=similarity, **searched
-            ).packed()
+            return sample.noting(mask_agreement=agreed, source_similarity=similarity, **searched)
 
-        yield from parallel_map(make, range(len(masks)), self.use)
+        return make
 
     def _glasses(self, rows: dict[str, int], rng: np.random.Generator) -> dict[str, bool]:
         drawn = rng.choice([*rows], p=np.divide([*rows.values()], sum(rows.values())))

@@ -1,18 +1,19 @@
 """The `hallucinate` step."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 from safetensors.numpy import load_file
 
 from eyeset.datasets.dataset import Dataset
+from eyeset.datasets.index import Index
 from eyeset.datasets.manifest import Manifest
-from eyeset.datasets.people import UNNAMED, People
-from eyeset.datasets.writer import Rejection, write_pictures
+from eyeset.datasets.people import UNNAMED, WHO, People
+from eyeset.datasets.schema import to_row
+from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError
 from eyeset.eye.code import COLUMNS, ROWS
 from eyeset.eye.geometry import Geometry
@@ -26,6 +27,7 @@ from eyeset.networks.locating import located
 from eyeset.steps.kinds import Generate
 from eyeset.steps.parallel import parallel_map
 from eyeset.steps.step import Outcome
+from eyeset.steps.storing import write_made
 
 _BATCH = 256  # probes that share the dictionary's work at each location
 
@@ -41,15 +43,17 @@ class Hallucinate(Generate):
     needs = "sensor"
 
     def build(self, folder: Path) -> Outcome:
-        model, dataset = self.generator(), Dataset(self.dataset).holding(self.use, "eyes")
+        model, dataset = self.generator(), Dataset(self.dataset, streamed=True)
         fit = model.details
+        dataset.holding(self.use, "eyes")
         probes = dataset.take(np.flatnonzero([s == fit["probe"] for s in dataset.column("sensor")]))
         if not probes:
             raise EyesetError(
                 f"hallucinate needs rows of sensor {fit['probe']}; {dataset.path} has none."
             )
-        People.of(probes.table).shared_with(model.fitted_on)  # stops if ids are ambiguous
-        index, rejections = write_pictures(folder, self._strips(probes, model))
+        People.of(probes.select(*WHO)).shared_with(model.fitted_on)  # stops if ids are ambiguous
+        starts = range(0, len(probes), _BATCH)
+        index, rejections = write_made(folder, self._maker(probes, model), starts, self.use)
         reasons = Counter(rejection.reason for rejection in rejections)
         left_out = "; ".join(f"{count:,} because {reason}" for reason, count in reasons.items())
         if not index:
@@ -64,11 +68,11 @@ class Hallucinate(Generate):
         details = outcome.details | {"translator": translator}
         return replace(outcome, text="\n".join(filter(None, lines)), details=details)
 
-    def remark(self, index: pa.Table) -> str:
+    def remark(self, index: Index) -> str:
         seen = sum(index["in_dictionary"].to_pylist())
         return f"{seen:,} are of people that the fit saw, {len(index) - seen:,} of others."
 
-    def _strips(self, probes: Dataset, model: Manifest) -> Iterator[Sample | Rejection]:
+    def _maker(self, probes: Dataset, model: Manifest) -> Callable[[int], Iterator[object]]:
         fit, translator, shape = model.details, None, (ROWS, COLUMNS)
         if fit["method"] != "none":
             weights = load_file(model.verified(self.model, FILE_NAME))
@@ -78,12 +82,12 @@ class Hallucinate(Generate):
         seen = {(name, s) for name, ids in model.fitted_on.subjects.items() for s in ids}
 
         def unwrapped(position: int) -> tuple[Sample, Strip] | Rejection:
-            row = probes.table.slice(position, 1).to_pylist()[0]
+            sample = probes[position]
+            row = to_row(sample)
             if fit["closed_set"] and eye_of(row) not in enrolled:
                 return Rejection(row["id"], "its eye is not enrolled in this closed set")
             if row["image_sha256"] in held:
                 return Rejection(row["id"], "the dictionary holds this very image", False)
-            sample = probes[position]
             strip, _, finder, failure = located(sample, *shape)
             if strip is None:
                 return Rejection(sample.id, str(failure))
@@ -101,7 +105,7 @@ class Hallucinate(Generate):
             known = (sample.population or UNNAMED, sample.subject) in seen
             return child.noting(looks_like=fit["gallery"], in_dictionary=known), strip
 
-        for start in range(0, len(probes), _BATCH):
+        def make(start: int) -> Iterator[Sample | Rejection]:
             batch = range(start, min(start + _BATCH, len(probes)))
             items = list(parallel_map(unwrapped, batch, self.use))
             yield from (item for item in items if isinstance(item, Rejection))
@@ -109,4 +113,6 @@ class Hallucinate(Generate):
                 strips = Strip.stack(strip for _, strip in kept)
                 greys = (translator.carry(strips) if translator else strips).grey.astype(np.uint8)
                 for (child, _), grey in zip(kept, greys, strict=True):
-                    yield replace(child, picture=Picture(grey)).packed()
+                    yield replace(child, picture=Picture(grey))
+
+        return make

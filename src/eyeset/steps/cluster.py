@@ -1,0 +1,162 @@
+"""Workers on other machines, through a Dask scheduler."""
+
+import hashlib
+import io
+import pickle
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import cv2
+
+from eyeset.errors import EyesetError
+from eyeset.steps.crew import Crew, Done, Work, timed
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
+CLUSTER: ContextVar["Client | None"] = ContextVar("cluster", default=None)
+
+CONNECT_SECONDS = 10
+NO_WORKER_SECONDS = 60
+_DECIDE_BYTES = ("kornia-rs", "numba", "numpy", "opencv-python-headless", "pyarrow", "torch")
+
+
+@contextmanager
+def on_cluster(address: str | None) -> Iterator[None]:
+    """Steps that run in this block use the Dask scheduler at `address`, if there is one."""
+    if not address:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise EyesetError(
+            "A scheduler needs Dask. In eyeset's folder, run: pip install '.[cluster]'"
+        ) from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise EyesetError(f"No Dask scheduler answers at {address}: {error}.") from None
+    setting = CLUSTER.set(client)
+    try:
+        yield
+    finally:
+        CLUSTER.reset(setting)
+        client.close()
+
+
+@contextmanager
+def cluster(client: "Client", work: Work, label: str) -> Iterator[Crew]:
+    """The work is sent once. Dask gives the batches of a worker that dies to another."""
+    name, numbers = f"{label}-{uuid.uuid4().hex}", count()
+    size = max(sum(client.nthreads().values()), 1)
+    job = client.submit(_Job, _pickled(work), _software(), key=f"job-{name}")
+
+    def start(batch: list[Any]) -> Callable[[], Done]:
+        number = next(numbers)
+        # Bytes, since Dask would take the tuples among the items for tasks.
+        future = client.submit(_Job.do, job, _pickled(batch), key=(name, number), priority=-number)
+
+        def result() -> Done:
+            nonlocal size
+            try:
+                done = _outcome(client, future)
+            finally:
+                future.release()
+            if number % size == 0:  # workers come and go
+                size = max(sum(client.nthreads().values()), 1)
+            return done
+
+        return result
+
+    try:
+        yield Crew(start, lambda: size, 1.0, 2048)
+    finally:
+        job.cancel()
+
+
+def _outcome(client: "Client", future: "Future") -> Done:
+    from distributed import KilledWorker
+
+    while True:
+        try:
+            return future.result(NO_WORKER_SECONDS)
+        except TimeoutError:
+            if future.done():
+                raise
+            if not client.nthreads():
+                raise EyesetError(
+                    "The cluster has no workers. Start some, and run this again."
+                ) from None
+        except KilledWorker:
+            raise EyesetError(
+                "Several workers died on the same rows. Their logs say why; if memory ran out, "
+                "give each more."
+            ) from None
+        except CancelledError:
+            raise EyesetError("The scheduler went away, or cancelled the work.") from None
+        except FileNotFoundError as error:
+            raise EyesetError(
+                f"A worker cannot see {error.filename}. Inputs and the output must lie at the "
+                "same paths on every machine."
+            ) from None
+
+
+class _Job:
+    """Work as it waits on a worker, which unpacks it once."""
+
+    def __init__(self, pickled: bytes, software: dict[str, str]) -> None:
+        self._pickled, self._software = pickled, software
+        self._work: Work | None = None
+        self._unpacking = threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[bytes, dict[str, str]]]:
+        return _Job, (self._pickled, self._software)
+
+    def do(self, batch: bytes) -> Done:
+        with self._unpacking:
+            if self._work is None:
+                _require(self._software)
+                cv2.setNumThreads(1)
+                self._work = pickle.loads(self._pickled)
+        return timed(self._work, pickle.loads(batch))
+
+
+def _pickled(thing: object) -> bytes:
+    """With every path absolute, since a worker has a folder of its own."""
+    import cloudpickle
+
+    class Absolute(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, obj: object) -> Any:
+            if isinstance(obj, Path):
+                return Path, (str(obj.absolute()),)
+            return super().reducer_override(obj)
+
+    Absolute(pickled := io.BytesIO()).dump(thing)
+    return pickled.getvalue()
+
+
+@cache
+def _software() -> dict[str, str]:
+    package, code = Path(__file__).parents[1], hashlib.sha256()
+    for path in sorted(package.rglob("*.py")):
+        code.update(path.read_bytes())
+    return {"eyeset": code.hexdigest()[:12], **{name: version(name) for name in _DECIDE_BYTES}}
+
+
+def _require(software: dict[str, str]) -> None:
+    for name, theirs in _software().items():
+        if theirs != software.get(name):
+            raise EyesetError(
+                f"A worker has {name} {theirs}, and this command has {software.get(name)}, so "
+                "their bytes could differ. Install the same on both, and restart the workers."
+            )
