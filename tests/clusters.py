@@ -1,5 +1,6 @@
 """A real Dask cluster that listens on loopback alone."""
 
+import logging
 from contextlib import chdir
 
 
@@ -14,7 +15,8 @@ def local_cluster(folder, workers=2):
             host="127.0.0.1",
             dashboard_address="127.0.0.1:0",
             worker_dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
+            scheduler_kwargs={"dashboard": False, "allowed_failures": 1},
             local_directory=str(folder),
             memory_limit=0,
+            silence_logs=logging.CRITICAL,
         )

@@ -10,10 +10,9 @@ from click.core import ParameterSource
 from pydantic.fields import FieldInfo
 
 from eyeset.cli.printing import answer, json_flag
+from eyeset.cli.workers import running_on, where_to_run
 from eyeset.pipeline.parameters import configured
 from eyeset.pipeline.registry import step_named
-from eyeset.steps.cluster import on_cluster
-from eyeset.steps.parallel import WORKERS
 from eyeset.steps.step import Input
 
 _METAVARS = {int: "N", float: "X", Path: "PATH"}
@@ -25,19 +24,7 @@ def command_for(use: str) -> click.Command:
 
     @click.command(use, help=inspect.getdoc(kind))
     @click.option("--out", type=Path, help=f"Folder to write the {kind.makes} to.")
-    @click.option(
-        "--workers",
-        type=click.IntRange(1, 1024),
-        metavar="N",
-        envvar="EYESET_WORKERS",
-        help="Parallel workers; one a core by default. The output does not depend on it.",
-    )
-    @click.option(
-        "--scheduler",
-        metavar="ADDRESS",
-        envvar="EYESET_SCHEDULER",
-        help="A Dask scheduler whose workers share these files. The output does not depend on it.",
-    )
+    @where_to_run
     @json_flag
     @click.pass_context
     def command(
@@ -57,8 +44,7 @@ def command_for(use: str) -> click.Command:
         step = configured(kind, given, lambda name: _spelt(name, inputs.get(name)))
         if out is None and step.needs_out():
             context.fail(f"Say where the {kind.makes} goes, with --out PATH.")
-        WORKERS.set(workers)
-        with on_cluster(scheduler):
+        with running_on(workers, scheduler):
             outcome = step.run(out)
         wrote = f"\nWrote {out}" if out and out.exists() and not getattr(step, "dry_run", 0) else ""
         answer(outcome.text + wrote, outcome.facts(), as_json)

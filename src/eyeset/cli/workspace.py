@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from eyeset.cli.printing import answer, json_flag
+from eyeset.cli.workers import running_on, where_to_run
 
 
 @click.command()
@@ -48,12 +49,13 @@ def info(folder: Path, as_json: bool) -> None:
 @click.command()
 @click.argument("verb")
 @click.argument("name", required=False)
-def stage(verb: str, name: str | None) -> int:
+@where_to_run
+def stage(verb: str, name: str | None, workers: int | None, scheduler: str | None) -> int:
     """Run one entry of params.yaml, as dvc.yaml does."""
     from eyeset.pipeline.stages import plan, run_stage
     from eyeset.pipeline.workspace import entered
 
-    with entered():
+    with entered(), running_on(workers, scheduler):
         outcome = plan() if verb == "plan" else run_stage(verb, name or "")
     click.echo(outcome.text)
     return 0 if outcome.passed else 1

@@ -4,6 +4,7 @@ A condition is three planes for the mask. A guided one has three more, and then 
 image, from -1 to 1, that the generator corrects rather than draws anew.
 """
 
+from contextvars import ContextVar
 from itertools import pairwise
 
 import torch
@@ -11,6 +12,16 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 _MASK_PLANES, _GUIDE = 3, 6  # how many planes the mask has, and the first of a guide's
+
+# Torch's own stream is one for all threads, so a thread that paints brings a generator.
+NOISE: ContextVar[torch.Generator | None] = ContextVar("noise", default=None)
+
+
+class _Dropout(nn.Module):
+    """Drops half, in training and in use alike."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features * torch.empty_like(features).bernoulli_(0.5, generator=NOISE.get()) * 2
 
 
 class Generator(nn.Module):
@@ -33,7 +44,7 @@ class Generator(nn.Module):
                     widths[level] * (1 if level == last else 2), widths[level - 1], 4, 2, 1
                 ),
                 _instance_norm(widths[level - 1]),
-                nn.Dropout(0.5 if level > 2 else 0.0),  # the paper's first five, at 256 px
+                _Dropout() if level > 2 else nn.Identity(),  # the paper's first five, at 256 px
                 nn.ReLU(),
             )
             for level in range(last, 0, -1)
@@ -80,7 +91,8 @@ class Refiner(nn.Module):
         full = nn.functional.interpolate(half.contiguous(), scale_factor=2, mode="bilinear")[
             ..., :height, :width
         ]
-        grain = 0.1 * (0.3 + full[:, -1:]) * torch.randn_like(full[:, -1:])
+        noise = torch.empty_like(full[:, -1:]).normal_(generator=NOISE.get())
+        grain = 0.1 * (0.3 + full[:, -1:]) * noise
         return _image(full[:, :-1] + grain, condition)
 
 

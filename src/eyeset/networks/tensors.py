@@ -12,6 +12,8 @@ from torch.nn.utils import fuse_conv_bn_eval
 
 from eyeset.networks.design import WEIGHTS as WEIGHTS
 
+_THREADS = torch.get_num_threads()
+
 
 def batch_of(images: Sequence[np.ndarray]) -> torch.Tensor:
     """HxW or HxWxC arrays as one float tensor, N x C x H x W, channels last in memory."""
@@ -26,6 +28,16 @@ def seeded(seed: int) -> Iterator[None]:
     with torch.random.fork_rng(devices=gpus):
         torch.manual_seed(seed)
         yield
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For images that are worked on side by side: it scales better, and fixes the bytes."""
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(_THREADS)
 
 
 def channels_last(network: torch.nn.Module) -> None:

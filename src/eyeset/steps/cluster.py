@@ -104,6 +104,8 @@ def _outcome(client: "Client", future: "Future") -> Done:
             ) from None
         except CancelledError:
             raise EyesetError("The scheduler went away, or cancelled the work.") from None
+        except ImportError as error:
+            raise EyesetError(f"A worker cannot import {error.name}. Install it there.") from None
         except FileNotFoundError as error:
             raise EyesetError(
                 f"A worker cannot see {error.filename}. Inputs and the output must lie at the "

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from threading import Lock
 
 import numpy as np
 import torch
@@ -18,15 +17,13 @@ from eyeset.generators.pix2pix.lessons import canvas_for
 from eyeset.generators.pix2pix.look import Look, enlarged, lit
 from eyeset.generators.pix2pix.recipe import Recipe
 from eyeset.generators.pix2pix.texture import Texture, patterned
-from eyeset.networks.device import best_device
-from eyeset.networks.pix2pix import Generator, Refiner
-from eyeset.networks.tensors import WEIGHTS, batch_of, load_weights, seeded
+from eyeset.networks.device import best_device, mixed_precision
+from eyeset.networks.pix2pix import NOISE, Generator, Refiner
+from eyeset.networks.tensors import WEIGHTS, batch_of, load_weights, one_thread, seeded
 
 REFINER = "refiner"
 
 _MOST_MIXED = 0.35  # share of a second eye's tones in a look
-
-_seeding = Lock()  # torch has one stream of random numbers
 
 
 def networks_for(recipe: Recipe, channels: int, groups: Iterable[str]) -> nn.ModuleDict:
@@ -49,7 +46,7 @@ class Painter:
             self._networks = networks_for(self._recipe, facts["channels"], facts["glasses"])
         load_weights(self._networks, manifest.verified(folder, WEIGHTS))
         self._device = best_device()
-        self._networks.to(self._device)  # it stays in training mode, for its dropout
+        self._networks.to(self._device)
         self._looks, texture = kept(folder, "looks"), kept(folder, "texture")
         self._texture = Texture(**texture) if texture else None
 
@@ -77,9 +74,13 @@ class Painter:
         return Look(mixed, glints[one] * (rng.choice([1, -1]), 1, 1))
 
     def _run(self, name: str, condition: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        with _seeding, seeded(int(rng.integers(2**63))), torch.inference_mode():
-            image = self._networks[name](batch_of([condition]).to(self._device))
-        return 255 * image[0].permute(1, 2, 0).squeeze(2).cpu().numpy()
+        setting = NOISE.set(torch.Generator(self._device).manual_seed(int(rng.integers(2**63))))
+        try:
+            with one_thread(), torch.inference_mode(), mixed_precision(self._device):
+                image = self._networks[name](batch_of([condition]).to(self._device))
+        finally:
+            NOISE.reset(setting)
+        return 255 * image[0].float().permute(1, 2, 0).squeeze(2).cpu().numpy()
 
 
 def _layout(sample: Sample, size: tuple[int, int]) -> Layout:
