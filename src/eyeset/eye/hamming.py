@@ -1,10 +1,12 @@
 """Masked Hamming distance between iris codes, over turns of the eye."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numba import types
 from numba.extending import intrinsic
+from numpy.lib.stride_tricks import sliding_window_view
 
 from eyeset.eye.code import COLUMNS, ROWS, IrisCode
 from eyeset.eye.compiled import kernel
@@ -35,15 +37,25 @@ def distances(
     Few bits agree by chance more easily than many. A `normalised` distance allows for that, as
     Daugman's does: its gap from 0.5 shrinks by the root of the share of the code compared.
     """
-    shifts = range(-max_shift, max_shift + 1)
-    turned = np.stack([np.roll(probes, shift * _BYTES_A_COLUMN, axis=-1) for shift in shifts], 1)
-    # Word-major tiles of the gallery stay in the cache and let the inner loop vectorise.
-    padded = np.pad(gallery, ((0, -len(gallery) % _TILE), (0, 0), (0, 0))).view(np.uint64)
-    tiles = np.ascontiguousarray(padded.reshape(-1, _TILE, 2, _WORDS).transpose(0, 2, 3, 1))
+    words = np.ascontiguousarray(gallery).view(np.uint64)
+    return _distances(_turned(probes, max_shift), words, _worth(min_overlap, normalised))
+
+
+def _turned(codes: np.ndarray, max_shift: int) -> np.ndarray:
+    """Codes x shifts x 2 x words."""
+    reach, length = max_shift * _BYTES_A_COLUMN, codes.shape[-1]
+    wrapped = codes.take(np.arange(-reach, length + reach), axis=-1, mode="wrap")
+    turns = sliding_window_view(wrapped, length, axis=-1)[:, :, ::_BYTES_A_COLUMN]
+    return turns.swapaxes(1, 2).copy().view(np.uint64)
+
+
+@cache
+def _worth(min_overlap: int, normalised: bool) -> np.ndarray:
+    """What one bit counts for, by the number of bits that two codes share."""
     shared = np.arange(_BITS + 1).clip(1)
     worth = 1 / (np.sqrt(shared * _BITS) if normalised else shared)
     worth[: max(min_overlap, 1)] = np.nan
-    return _distances(turned.view(np.uint64), tiles, worth)[:, : len(gallery)]
+    return worth
 
 
 @intrinsic
@@ -54,25 +66,28 @@ def _popcount(_: Any, word: Any) -> Any:
 
 
 @kernel
-def _distances(probes: np.ndarray, tiles: np.ndarray, worth: np.ndarray) -> np.ndarray:
-    """`worth` is what one bit counts for, by the number of bits that two codes share."""
-    least = np.full((len(probes), len(tiles) * _TILE), np.nan, np.float32)
+def _distances(probes: np.ndarray, gallery: np.ndarray, worth: np.ndarray) -> np.ndarray:
+    least = np.full((len(probes), len(gallery)), np.nan, np.float32)
+    # A word-major tile of the gallery stays in the cache and lets the inner loop vectorise.
+    bits, valid = np.zeros((_WORDS, _TILE), np.uint64), np.zeros((_WORDS, _TILE), np.uint64)
     differing, shared = np.empty(_TILE, np.uint64), np.empty(_TILE, np.uint64)
-    for tile in range(len(tiles)):
-        bits, valid = tiles[tile, 0], tiles[tile, 1]
+    for first in range(0, len(gallery), _TILE):
+        tile = gallery[first : first + _TILE]
+        for j in range(len(tile)):
+            for word in range(_WORDS):
+                bits[word, j], valid[word, j] = tile[j, 0, word], tile[j, 1, word]
         for probe in range(len(probes)):
-            best = least[probe, tile * _TILE :]
+            best = least[probe, first:]
             for code in probes[probe]:
                 differing[:] = 0
                 shared[:] = 0
                 for word in range(_WORDS):
                     probe_bits, probe_valid = code[0, word], code[1, word]
-                    if probe_valid:
-                        for j in range(_TILE):
-                            both = probe_valid & valid[word, j]
-                            shared[j] += _popcount(both)
-                            differing[j] += _popcount((probe_bits ^ bits[word, j]) & both)
-                for j in range(_TILE):
+                    for j in range(len(tile) if probe_valid else 0):
+                        both = probe_valid & valid[word, j]
+                        shared[j] += _popcount(both)
+                        differing[j] += _popcount((probe_bits ^ bits[word, j]) & both)
+                for j in range(len(tile)):
                     excess = np.int64(differing[j]) - 0.5 * np.int64(shared[j])
                     best[j] = np.fmin(best[j], 0.5 + excess * worth[shared[j]])
     return least
