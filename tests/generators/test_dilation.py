@@ -14,6 +14,7 @@ from eyeset.eye.geometry import Circle, Geometry, fit_geometry
 from eyeset.eye.picture import Picture
 from eyeset.eye.regions import REGIONS
 from eyeset.eye.strip import strip_of
+from eyeset.generators.dilation.boundaries import boundaries
 from tests.building import dataset_of
 
 ratios = st.floats(0.15, 0.8)
@@ -132,6 +133,18 @@ def test_an_eye_seen_at_a_slant_dilates_as_its_frontal_view_does(regions, ratio)
     assert iou(dilated.image < 95, (depth > inner_edge) & (mask > 1)) > 0.8
 
 
+def test_edges_are_fitted_to_a_tilted_eye_under_a_lid():
+    mask = np.ones((200, 200), np.uint8)
+    cv2.ellipse(mask, (100, 100), (85, 65), 30, 0, 360, 2, -1)
+    cv2.ellipse(mask, (104, 98), (30, 26), 30, 0, 360, 3, -1)
+    mask[:55] = 0
+    circles = ((102 + 99j, 30 + 0j, 0j), (96 + 103j, 83 + 0j, 0j))
+    pupil, iris = boundaries(mask, *circles, (2, 3), True)
+    tilt = np.exp(2j * np.radians(30))
+    assert pupil == pytest.approx((104 + 98j, 28.3, 2 * tilt), abs=0.5)
+    assert iris == pytest.approx((100 + 100j, 75.3, 10 * tilt), abs=0.5)
+
+
 def test_an_oval_pupil_is_rounded_off_before_it_reaches_the_limbus():
     dilated = dilate(drawn_eye(pupil=(100, 100, 42, 26)), 0.9)
     beside_pupil = cv2.dilate((dilated.mask == 3).view(np.uint8), np.ones((3, 3), np.uint8))
@@ -146,6 +159,13 @@ def test_a_glint_stays_where_it_is_and_leaves_no_ghost(place, ratio):
     lit = replace(eye, picture=Picture(np.where(glint, np.uint8(255), eye.image)))
     assert np.array_equal(dilate(lit, ratio).image > 150, lit.image > 150)
     assert np.array_equal(dilate(lit, ratio).mask, dilate(eye, ratio).mask)
+
+
+@pytest.mark.parametrize("ratio", [0.2, 0.7])
+def test_a_lit_pupil_is_not_taken_for_a_glint(ratio):
+    eye = drawn_eye()
+    dilated = dilate(replace(eye, picture=Picture(np.where(eye.mask == 3, 220, eye.image))), ratio)
+    assert iou(dilated.image > 210, dilated.mask == 3) > 0.9
 
 
 def test_a_lash_stays_where_it_is_and_a_crypt_moves():
@@ -180,6 +200,11 @@ def test_a_pupil_far_off_centre_stays_inside(colour_eye):
 def test_an_eye_without_a_pupil_is_refused(colour_eye):
     with pytest.raises(EyesetError, match="no pupil"):
         dilate(replace(colour_eye, geometry=Geometry()), 0.5)
+
+
+def test_a_mask_of_another_size_is_refused(colour_eye):
+    with pytest.raises(EyesetError, match="its mask's size"):
+        dilate(replace(colour_eye, labels=Picture(colour_eye.mask[1:])), 0.5)
 
 
 def test_only_training_rows_are_copied_and_copies_inherit(cli, infrared, tmp_path):

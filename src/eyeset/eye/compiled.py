@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
@@ -21,6 +22,10 @@ _OPTIONS = {
     "fastmath": {"reassoc", "contract", "nsz"},  # sums may vectorise, and NaN keeps its meaning
     "no_cfunc_wrapper": True,
 }
+_INLINED = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+
+# numba compiles a function anew for each constant or kind of integer that it is given.
+integer: Callable[[Any], int] = cast(Any, np.int64)
 
 
 def kernel(function: Function) -> Function:
@@ -33,7 +38,15 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A part of a kernel, which Python cannot call."""
-    return cast(Function, njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, njit(**_INLINED)(function))
+
+
+def lean(function: Function) -> Function:
+    """`inlined`, for inner loops. It must neither make nor return an array, nor meet a NaN.
+
+    So it need not count references, which is slow, and its arithmetic can be simplified.
+    """
+    return cast(Function, njit(**_INLINED | {"fastmath": True, "_nrt": False})(function))
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]

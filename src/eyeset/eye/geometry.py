@@ -1,5 +1,6 @@
 """The pupil and iris as circles, and how to find them in a label map."""
 
+import math
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -37,7 +38,7 @@ class Geometry:
     def ring(self) -> tuple[Circle, Circle] | None:
         """Pupil and iris, if both are known and the one lies inside the other."""
         pupil, iris = self.pupil, self.iris
-        if pupil and iris and np.hypot(pupil.x - iris.x, pupil.y - iris.y) + pupil.r < iris.r:
+        if pupil and iris and math.hypot(pupil.x - iris.x, pupil.y - iris.y) + pupil.r < iris.r:
             return pupil, iris
         return None
 

@@ -1,107 +1,144 @@
 """The pupil's edge and the limbus as ellipses, from what a mask shows of them."""
 
 import numpy as np
-from numba import njit
 
+from eyeset.eye.compiled import kernel, lean
 from eyeset.eye.regions import IRIS, SCLERA
-from eyeset.generators.dilation.ellipse import Ellipse, inverse, mapped, point_at, reach
-from eyeset.generators.dilation.rays import FAST, value_at
+from eyeset.generators.dilation.cutout import value_at
+from eyeset.generators.dilation.ellipse import (
+    Ellipse,
+    between,
+    inverse,
+    length,
+    mapped,
+    point_at,
+    reach,
+)
 
-_RAYS = np.exp(2j * np.pi * (np.arange(48) + 0.5) / 48)
+_COUNT = 48
+_RAYS = np.exp(2j * np.pi * (np.arange(_COUNT) + 0.5) / _COUNT)
 _TOLERANCES = (0.3, 0.15, 0.08, 0.05, 0.05)  # of a radius, for each round of the fit
 _UNDER_A_LID = 0.04  # of a radius: an edge this far inside may be a lid's
 _DAMPING = 0.3  # holds what the visible arcs leave open near the first guess
 _ROUND = 0.75  # pixels: a fit this near the circle only shows the mask's own grain
+_BEYOND, _ANY_LABEL = 4, 0b1111  # what lies outside the frame; a bit for each label
 
 
-@njit(cache=True, **FAST)
+@kernel
 def boundaries(
     mask: np.ndarray, pupil: Ellipse, iris: Ellipse, labels: tuple[int, int], has_sclera: bool
 ) -> tuple[Ellipse, Ellipse]:
     """Two circles, bent to the mask. `labels` are what it calls the iris and the pupil."""
-    edge = _pupil_edge(mask, pupil, labels)
-    inner = _believed(_fitted(edge, pupil, False)[0], pupil)
+    edge = _edge(mask, pupil, (0.4, 1.6), (1 << labels[1], labels[0]))
+    inner = _believed(_fitted(edge, pupil, 1.0)[0], pupil)
 
+    edge = _edge(mask, iris, (1.25, 0.4), (1 << SCLERA if has_sclera else _ANY_LABEL, IRIS))
+    lids = 1.0 if has_sclera else _UNDER_A_LID
+    outer, misfit = _fitted(edge, iris, lids)
     # A slanted view flattens both alike, so the pupil says what the lids hide of the limbus.
-    edge, flatness = _limbus(mask, iris, has_sclera), inner[2] / inner[1]
-    size = iris[1] / (1 + abs(flatness))
-    outer, misfit = _fitted(edge, (iris[0], size, size * flatness), not has_sclera)
-    rounder, its_misfit = _fitted(edge, iris, not has_sclera)
-    outer = _believed(rounder if its_misfit <= misfit else outer, iris)
+    if inner[2] != 0:
+        flatness = inner[2] * (1 / inner[1].real)
+        size = iris[1] * (1 / (1 + length(flatness)))
+        flatter, its_misfit = _fitted(edge, (iris[0], size, size * flatness), lids)
+        outer = flatter if its_misfit < misfit else outer
+    outer = _believed(outer, iris)
     return (inner, outer) if reach(inner, outer) < 0.97 else (pupil, iris)
 
 
-@njit(**FAST)
-def _pupil_edge(mask: np.ndarray, pupil: Ellipse, labels: tuple[int, int]) -> np.ndarray:
-    radius, found, count = pupil[1].real, np.empty(len(_RAYS), np.complex128), 0
-    for ray in _RAYS[: len(_RAYS) * (labels[0] != labels[1])]:
-        before = -1
-        for distance in range(int(0.4 * radius), int(1.6 * radius) + 2):
-            label = value_at(mask, pupil[0] + distance * ray, -1)
-            if (label, before) == labels:
-                found[count], count = pupil[0] + (distance - 0.5) * ray, count + 1
-                break
-            before = label
-    return found[:count]
+@kernel
+def resized(
+    circles: tuple[Ellipse, Ellipse], pupil: Ellipse, iris: Ellipse, ratio: float
+) -> tuple[complex, Ellipse]:
+    """The pupil at `ratio`: the centre of its circle, and its edge.
+
+    It keeps its place and shape, but for what would bring it too near the limbus.
+    """
+    centre, middle, radius = circles[0][0], circles[1][0], circles[1][1].real
+    was, offset = circles[0][1].real / radius, length(centre - middle) / radius
+    scaled = mapped((centre * (1 - ratio / was), complex(ratio / was), 0j), pupil)
+    concentric = (iris[0], ratio * iris[1], ratio * iris[2])
+
+    before = max(reach(pupil, iris) - was, offset)
+    after = max(reach(scaled, iris) - ratio, offset, 1e-9)
+    given_up = max(1 - max(0.5, before / (1 - was)) * (1 - ratio) / after, 0)
+    return centre + given_up * (middle - centre), between(scaled, concentric, given_up)
 
 
-@njit(**FAST)
-def _limbus(mask: np.ndarray, iris: Ellipse, has_sclera: bool) -> np.ndarray:
-    radius, found, count = iris[1].real, np.empty(len(_RAYS), np.complex128), 0
+@kernel
+def _edge(
+    mask: np.ndarray, circle: Ellipse, span: tuple[float, float], labels: tuple[int, int]
+) -> np.ndarray:
+    """Where rays, followed over this span of radii, first meet a label.
+
+    `labels` are the bits of those that it must be met from, and the label itself.
+    """
+    centre, radius, way = circle[0], circle[1].real, 1 if span[0] < span[1] else -1
+    first, last = int(span[0] * radius) + (way < 0), int(span[1] * radius) + way
+    found, count, stride = np.empty(_COUNT, np.complex128), 0, int(np.sqrt(radius) / 2) + 1
     for ray in _RAYS:
-        beyond = -1
-        for distance in range(int(1.25 * radius) + 1, int(0.4 * radius), -1):
-            label = value_at(mask, iris[0] + distance * ray, -1)
-            if label == IRIS:
-                if beyond == SCLERA or (beyond >= 0 and not has_sclera):
-                    found[count], count = iris[0] + (distance + 0.5) * ray, count + 1
-                break
-            beyond = label
+        start, step = centre + first * ray, way * ray
+        taken, before, label = 0, _BEYOND, value_at(mask, start, _BEYOND)
+        for leap in (stride, 1):
+            while label != labels[1] and taken + leap <= way * (last - first):
+                ahead = value_at(mask, start + (taken + leap) * step, _BEYOND)
+                if ahead == labels[1] and leap > 1:
+                    break
+                taken, before, label = taken + leap, label, ahead
+        if label == labels[1] and labels[0] >> before & 1:
+            found[count], count = start + (taken - 0.5) * step, count + 1
     return found[:count]
 
 
-@njit(**FAST)
-def _fitted(edge: np.ndarray, ellipse: Ellipse, has_lids: bool) -> tuple[Ellipse, float]:
-    """Robust Gauss-Newton on five harmonics of the radius. Also gives the last round's misfit."""
-    system, misfit = np.empty((5, 6)), 0.0
-    if len(edge) < len(_RAYS) // 6:
+@kernel
+def _fitted(edge: np.ndarray, ellipse: Ellipse, inside: float) -> tuple[Ellipse, float]:
+    """Robust Gauss-Newton on five harmonics of the radius. Also gives the last round's misfit.
+
+    `inside` limits the tolerance for points that fall short of the ellipse.
+    """
+    terms, system, misfit = np.zeros((6, _COUNT), np.float32), np.empty((5, 6)), 0.0
+    if len(edge) < _COUNT // 6:
         return ellipse, misfit
     for tolerance in _TOLERANCES:
         back, misfit = inverse(ellipse), 0.0
-        system[:] = 0
-        for point in edge:
-            unit = point_at(back, point)
-            radius = np.sqrt(unit.real**2 + unit.imag**2) + 1e-9
-            x, y, miss = unit.real / radius, unit.imag / radius, radius - 1
-            spread = _UNDER_A_LID if has_lids and miss < 0 else tolerance
-            weight, misfit = (
-                1 / (1 + (miss / spread) ** 2) ** 2,
-                misfit + max(miss, min(-miss, spread)),
-            )
-            terms = (x, y, 1.0, x * x - y * y, 2 * x * y, miss)
-            for row in range(5):
-                for column in range(6):
-                    system[row, column] += weight * terms[row] * terms[column]
-        x, y, growth, plus, cross = _solved(system)
+        for n in range(len(edge)):
+            unit = point_at(back, edge[n])
+            radius = length(unit) + 1e-9
+            x, y, miss = unit.real * (1 / radius), unit.imag * (1 / radius), radius - 1
+            spread = min(inside, tolerance) if miss < 0 else tolerance
+            weight = spread * spread / (spread * spread + miss * miss)
+            misfit += max(miss, min(-miss, spread))
+            terms[0, n], terms[1, n], terms[2, n] = weight * x, weight * y, weight
+            terms[3, n], terms[4, n] = weight * (x * x - y * y), weight * 2 * x * y
+            terms[5, n] = weight * miss
+        x, y, growth, plus, cross = _least_squares(terms, system)
         ellipse = mapped(ellipse, (complex(x, y), complex(1 + growth), complex(plus, cross)))
     return ellipse, misfit
 
 
-@njit(**FAST)
-def _solved(system: np.ndarray) -> np.ndarray:
-    """Damped normal equations, in place. A call to LAPACK would take longer than the whole fit."""
+@lean
+def _least_squares(terms: np.ndarray, system: np.ndarray) -> tuple[float, ...]:
+    """The last of `terms` from the others, damped. LAPACK would take longer than the whole fit."""
+    for row in range(5):
+        for column in range(row, 6):
+            total = np.float32(0)
+            for n in range(terms.shape[1]):
+                total += terms[row, n] * terms[column, n]
+            system[row, column] = total + _DAMPING * (row == column)
+        for column in range(row):
+            system[row, column] = system[column, row]
     for pivot in range(5):
-        system[pivot, pivot] += _DAMPING
-    for pivot in range(5):
+        scale = 1 / system[pivot, pivot]
+        for column in range(6):
+            system[pivot, column] *= scale
         for row in range(5):
-            factor = (system[row, pivot] - (row == pivot)) / system[pivot, pivot]
+            factor = system[row, pivot] * (row != pivot)
             for column in range(6):
                 system[row, column] -= factor * system[pivot, column]
-    return system[:, 5]
+    return system[0, 5], system[1, 5], system[2, 5], system[3, 5], system[4, 5]
 
 
-@njit(**FAST)
+@lean
 def _believed(fit: Ellipse, circle: Ellipse) -> Ellipse:
-    shift, growth, skew = abs(fit[0] - circle[0]), abs(fit[1] - circle[1]), abs(fit[2])
+    shift, growth, skew = length(fit[0] - circle[0]), length(fit[1] - circle[1]), length(fit[2])
     plausible = max(shift, growth) < 0.45 * circle[1].real and skew < 0.4 * fit[1].real
     return fit if plausible and shift + growth + skew > _ROUND else circle

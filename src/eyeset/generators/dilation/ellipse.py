@@ -1,20 +1,19 @@
-"""Ellipses as maps of the unit circle. Points are complex numbers, x + iy.
+"""Ellipses as maps of the unit circle, for kernels. Points are complex numbers, x + iy."""
 
-The functions are plain arithmetic, so that the compiled kernels can call them too.
-"""
+import numpy as np
+
+from eyeset.eye.compiled import lean
 
 Ellipse = tuple[complex, complex, complex]  # centre, size, skew: the semi-axes are size ± |skew|
 
 
-def from_circle(x: float, y: float, r: float) -> Ellipse:
-    return complex(x, y), complex(r), 0j
-
-
+@lean
 def point_at(ellipse: Ellipse, unit: complex) -> complex:
     """Where a point of the unit disc falls."""
     return ellipse[0] + ellipse[1] * unit + ellipse[2] * unit.conjugate()
 
 
+@lean
 def inverse(ellipse: Ellipse) -> Ellipse:
     """The map back to the unit disc."""
     centre, size, skew = ellipse
@@ -23,13 +22,22 @@ def inverse(ellipse: Ellipse) -> Ellipse:
     return -(size * centre + skew * centre.conjugate()), size, skew
 
 
-def mapped(outer: Ellipse, inner: Ellipse) -> Ellipse:
-    """`inner`, carried by the map `outer`."""
+@lean
+def composed(outer: Ellipse, inner: Ellipse) -> Ellipse:
+    """One map after the other."""
     size = outer[1] * inner[1] + outer[2] * inner[2].conjugate()
     skew = outer[1] * inner[2] + outer[2] * inner[1].conjugate()
-    return point_at(outer, inner[0]), complex(abs(size)), skew * size / abs(size)
+    return point_at(outer, inner[0]), size, skew
 
 
+@lean
+def mapped(outer: Ellipse, inner: Ellipse) -> Ellipse:
+    """`inner`, carried by the map `outer`, with its size made real again."""
+    centre, size, skew = composed(outer, inner)
+    return centre, complex(length(size)), skew * size * (1 / length(size))
+
+
+@lean
 def between(one: Ellipse, other: Ellipse, share: float) -> Ellipse:
     return (
         one[0] + share * (other[0] - one[0]),
@@ -38,7 +46,19 @@ def between(one: Ellipse, other: Ellipse, share: float) -> Ellipse:
     )
 
 
+@lean
 def reach(inner: Ellipse, outer: Ellipse) -> float:
     """No point of `inner` is further than this from `outer`'s centre, where its edge is 1."""
     centre, size, skew = mapped(inverse(outer), inner)
-    return abs(centre) + abs(size) + abs(skew)
+    return length(centre) + length(size) + length(skew)
+
+
+@lean
+def radius_in(back: Ellipse, point: complex) -> float:
+    """1 on the edge of the ellipse whose inverse is `back`."""
+    return length(point_at(back, point))
+
+
+@lean
+def length(point: complex) -> float:
+    return np.sqrt(point.real * point.real + point.imag * point.imag)  # `abs` is far slower
