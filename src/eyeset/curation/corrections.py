@@ -61,20 +61,20 @@ def table_changes(path: Path, dataset: Dataset) -> dict[str, dict[str, Any]]:
             raise EyesetError(f"{place}: {dataset.path} has no row `{name}`.")
         for column, cell in row.items():
             if cell:
-                value = _value(column, cell, dataset.table, place)
+                value = _value(column, cell, dataset.schema, place)
                 if changes.setdefault(name, {}).setdefault(column, value) != value:
                     raise EyesetError(f"{place}: an earlier line gives {name} another `{column}`.")
     return changes
 
 
-def _value(column: str, cell: str, index: pa.Table, place: str) -> Any:
+def _value(column: str, cell: str, schema: pa.Schema, place: str) -> Any:
     if column in INDEX.names and column not in CORRECTABLE:
         raise EyesetError(f"{place}: `{column}` cannot be corrected. {suggest('', CORRECTABLE)}")
     if choices := _CHOICES.get(column):
         if chosen := [choice for choice in choices if choice.lower() == cell.lower()]:
             return chosen[0]
         raise EyesetError(f"{place}: `{column}` is `{cell}`, not one of {', '.join(choices)}.")
-    if column not in index.column_names or pa.types.is_null(kind := index[column].type):
+    if column not in schema.names or pa.types.is_null(kind := schema.field(column).type):
         return cell
     try:
         return pa.scalar(cell).cast(kind).as_py()
@@ -85,7 +85,7 @@ def _value(column: str, cell: str, index: pa.Table, place: str) -> Any:
 def counterparts(corrected: Dataset, dataset: Dataset) -> dict[str, int]:
     """For each id, its row in `corrected`: the one of that id, or else of that very image."""
     ids, by_image = set(dataset.column("id")), dict[str, list[str]]()
-    for name, image in columns(dataset.table, "id", "image_sha256"):
+    for name, image in columns(dataset.select("id", "image_sha256"), "id", "image_sha256"):
         by_image.setdefault(image, []).append(name)
     found, unknown = dict[str, int](), []
     for row, (name, image) in enumerate(columns(corrected.table, "id", "image_sha256")):

@@ -1,6 +1,7 @@
 """Taking corrected masks and metadata back in."""
 
 from collections import defaultdict
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
@@ -11,6 +12,7 @@ from pydantic import Field, model_validator
 from eyeset.curation import corrections as given
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.index import Index
+from eyeset.datasets.people import columns, together
 from eyeset.datasets.schema import INDEX, SPLITS
 from eyeset.errors import EyesetError, GateError, counted, some
 from eyeset.eye.regions import drawn_regions, known_regions
@@ -23,7 +25,6 @@ Changes = dict[str, dict[str, Any]]  # by id, then by column
 
 
 class _Row(NamedTuple):
-    position: int
     old: dict[str, Any]
     new: dict[str, Any]
 
@@ -54,12 +55,12 @@ class Patch(Derive):
         return self
 
     def build(self, folder: Path) -> Outcome:
-        dataset = Dataset(self.dataset)
+        dataset = Dataset(self.dataset, streamed=True)
         files = given.mask_files(self.masks, set(dataset.column("id"))) if self.masks else {}
         regions = dataset.manifest.counts["regions"]
         encoding = given.mask_encoding(files.values(), regions, self.palette)
         corrected = Dataset(self.corrections) if self.corrections else dataset.take([])
-        counterparts = given.counterparts(corrected, dataset)
+        counterparts = given.counterparts(corrected, dataset) if corrected else {}
         changes: Changes = defaultdict(dict)
         for name, row in counterparts.items():
             # Ingest deals splits of its own, so that column is no correction.
@@ -70,17 +71,17 @@ class Patch(Derive):
         if self.metadata:
             for name, values in given.table_changes(self.metadata, dataset).items():
                 changes[name] |= values
-        order = _settle(dataset, changes)
+        ordered = dataset.take(_settle(dataset, changes))
 
         def make(position: int) -> list[Sample]:
-            sample, mask = dataset[position], None
+            sample, mask = ordered[position], None
             if sample.id in files:
                 mask = given.read_mask(files[sample.id], encoding)
             elif sample.id in counterparts:
                 mask = corrected[counterparts[sample.id]].mask
             return [_patched(sample, mask, changes.get(sample.id, {}), dataset)]
 
-        index, _ = write_made(folder, make, order, self.use)
+        index, _ = write_made(folder, make, range(len(ordered)), self.use)
         return self.finish(folder, index, [], dataset.content, dataset.manifest.details["columns"])
 
     def remark(self, index: Index) -> str:
@@ -111,22 +112,31 @@ def _patched(
     return replace(sample, **fields).noting(**extra, patched=", ".join(changed) or None)
 
 
-def _settle(dataset: Dataset, changes: Changes) -> list[int]:
+def _settle(dataset: Dataset, changes: Changes) -> np.ndarray:
     """Add what follows from the changes. Returns the rows, with each person's together.
 
     A derived row follows its parent, and a row that joins a subject joins that subject's split.
     """
-    rows = dataset.table.select(["id", "parent", "population", "group", *given.CORRECTABLE])
-    members = defaultdict(list)
-    for position, old in enumerate(rows.to_pylist()):
-        inherited = {c: v for c, v in changes[old["parent"]].items() if c in old}
-        changes[old["id"]] = inherited | changes[old["id"]]
-        new = old | changes[old["id"]]
-        person = (new["population"], new["subject"]) if new["subject"] else new["group"] or position
-        members[person].append(_Row(position, old, new))
+    names = ["id", "parent", "population", "group", *given.CORRECTABLE]
+    table = dataset.select(*names)
+
+    def rows() -> Iterator[tuple[Hashable, _Row]]:
+        for position, cells in enumerate(columns(table, *names)):
+            old = dict(zip(names, cells, strict=True))
+            if inherited := {c: v for c, v in changes.get(old["parent"], {}).items() if c in old}:
+                changes[old["id"]] = inherited | changes[old["id"]]
+            new = old | changes.get(old["id"], {})
+            named = new["subject"] and (new["population"], new["subject"])
+            yield named or new["group"] or position, _Row(old, new)
+
+    order = together(person for person, _ in rows())
+    members: dict[Hashable, list[_Row]] = {who: [] for who, row in rows() if row.new != row.old}
+    for person, row in rows() if members else ():
+        if person in members:
+            members[person].append(row)
     for person_rows in members.values():
         _join_one_split(person_rows, changes)
-    return [row.position for person_rows in members.values() for row in person_rows]
+    return order
 
 
 def _join_one_split(rows: list[_Row], changes: Changes) -> None:
@@ -138,7 +148,7 @@ def _join_one_split(rows: list[_Row], changes: Changes) -> None:
         if row.new["subject"] != row.old["subject"]:
             changes[row.old["id"]] = {"split": home, "group": None} | changes[row.old["id"]]
     was = {row.old["split"] for row in stayed} - {None}
-    now = {(row.old | changes[row.old["id"]])["split"] for row in rows} - {None}
+    now = {(row.old | changes.get(row.old["id"], {}))["split"] for row in rows} - {None}
     if len(now) > max(len(was), 1):
         raise GateError(
             f"The corrections would put the person of {rows[0].old['id']} in "

@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Annotated
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import Field
 
 from eyeset.datasets.dataset import Dataset
-from eyeset.datasets.people import OPAQUE, UNNAMED, People, columns
+from eyeset.datasets.people import OPAQUE, UNNAMED, WHO, People, columns
 from eyeset.datasets.schema import INDEX
 from eyeset.errors import EyesetError, some, suggest
 from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import Derive
+from eyeset.steps.seeding import stable_hash
 from eyeset.steps.step import Input, Outcome
 from eyeset.steps.storing import write_made
 
@@ -32,7 +34,7 @@ class Pseudonyms:
     """
 
     def __init__(self, index: pa.Table, key: bytes | None) -> None:
-        self._key, self._uses = key, Counter[str]()
+        self._key, self._uses = key, Counter[int]()
         self._rows: dict[str, str] = {}
         self._subjects: dict[str, dict[str, str]] = defaultdict(dict)
         for name, population, subject, image in columns(
@@ -69,8 +71,8 @@ class Pseudonyms:
     def _token(self, named: str, pictured: str) -> str:
         if self._key:
             return hmac.digest(self._key, named.encode(), "sha256").hex()[:_DIGITS]
-        self._uses[pictured] += 1
-        return hashlib.sha256(f"{pictured}/{self._uses[pictured]}".encode()).hexdigest()[:_DIGITS]
+        self._uses[known := stable_hash(pictured)] += 1
+        return hashlib.sha256(f"{pictured}/{self._uses[known]}".encode()).hexdigest()[:_DIGITS]
 
     def _fingerprint(self, tokens: list[str]) -> str:
         """The same for two datasets only if they give everyone the same id."""
@@ -99,10 +101,10 @@ class Pseudonymize(Derive):
             raise EyesetError(
                 f"{self.key} is too short to be a secret. `openssl rand -hex 32` prints one."
             )
-        return Pseudonyms(Dataset(self.dataset).table, secret)
+        return Pseudonyms(Dataset(self.dataset, streamed=True).select("id", *WHO), secret)
 
     def build(self, folder: Path) -> Outcome:
-        dataset, names = Dataset(self.dataset), self.pseudonyms
+        names, dataset = self.pseudonyms, Dataset(self.dataset)
         dropped = self._dropped(dataset.table)
 
         def renamed(sample: Sample) -> Sample:
@@ -116,15 +118,16 @@ class Pseudonymize(Derive):
                 extra={name: value for name, value in sample.extra.items() if name not in dropped},
             )
 
-        # The old order is that of the names.
-        places = [
-            (names.subject(population, subject) if subject else group or "", names.row(name))
+        places = (
+            f"{names.subject(population, subject) if subject else group or ''} {names.row(name)}"
             for name, population, subject, group in columns(
                 dataset.table, "id", "population", "subject", "group"
             )
-        ]
-        shuffled = sorted(range(len(dataset)), key=places.__getitem__)
-        index, _ = write_made(folder, lambda row: [renamed(dataset[row])], shuffled, self.use)
+        )
+        # The old order is that of the names.
+        shuffled = dataset.take(pc.sort_indices(pa.array(places, pa.large_string())))
+        rows = range(len(shuffled))
+        index, _ = write_made(folder, lambda row: [renamed(shuffled[row])], rows, self.use)
         declared = {*dataset.manifest.details["columns"]} - dropped
         outcome = self.finish(folder, index, [], dataset.content, declared)
         note = f" Dropped the columns {some(sorted(dropped), 20)}; --keep NAME keeps one."

@@ -163,7 +163,7 @@ class Repair(Transform):
         return outcome
 
     def _show(self, rows: list[int], path: Path) -> None:
-        samples = Dataset(self.dataset, streamed=True).take(rows)
+        samples = map(Dataset(self.dataset, streamed=True).__getitem__, rows)
         path.write_bytes(before_and_after([(s, self._mend(s).mask) for s in samples]))
 
     @cached_property

@@ -29,8 +29,10 @@ _CONTENT_IN_WORDS = {"eyes": "pictures of eyes", "masks": "masks alone", "strips
 class Dataset:
     """An immutable sequence of Samples. It works as a torch map-style dataset.
 
-    A `streamed` one holds little of its index in memory, and is quick only when read in order.
+    A `streamed` one holds little of its index in memory. Read it in order, or through `take`.
     """
+
+    _rows: np.ndarray | None = None  # of a view
 
     def __init__(self, path: str | os.PathLike[str], streamed: bool = False) -> None:
         self.path, self._streamed = Path(path), streamed
@@ -42,8 +44,6 @@ class Dataset:
             index.close()
         shards = (ShardReader(self._folder, self.manifest.files, column) for column in PICTURES)
         self._stored = StoredRows(index, *shards)
-
-    _rows: np.ndarray | None = None  # of a view
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopened, (self._folder, self._streamed, self.manifest.digest, self._rows)
@@ -80,6 +80,10 @@ class Dataset:
     def content(self) -> Content:
         return self.manifest.details["content"]
 
+    @property
+    def schema(self) -> pa.Schema:
+        return self._stored.cells.schema
+
     def column(self, name: str) -> list[Any]:
         return self.select(name)[0].to_pylist()
 
@@ -99,6 +103,8 @@ class Dataset:
         view = object.__new__(type(self))
         vars(view).update({k: v for k, v in vars(self).items() if k not in ("table", "index")})
         view._rows = (np.arange(len(self)) if self._rows is None else self._rows)[chosen]
+        if (view._rows[1:] < view._rows[:-1]).any():
+            self._stored.cells.whole()  # streaming would read a block for every row
         return view
 
     def in_splits(self, *splits: str | None) -> Self:

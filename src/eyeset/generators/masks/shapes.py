@@ -25,6 +25,17 @@ class Opening(NamedTuple):
         along, across = (cos * x + sin * y) / self.x_ratio, (cos * y - sin * x) / self.y_ratio
         return along * along + across * across <= 1
 
+    def box(self, iris: Circle) -> tuple[slice, slice]:
+        """The rows and columns that it can reach."""
+        cos, sin = (iris.r * f(np.radians(self.degree)) for f in (np.cos, np.sin))
+        down = np.hypot(self.x_ratio * sin, self.y_ratio * cos)
+        across = np.hypot(self.x_ratio * cos, self.y_ratio * sin)
+        return _around(iris.y + self.y_offset, down), _around(iris.x + self.x_offset, across)
+
+
+def _around(middle: float, reach: float) -> slice:
+    return slice(max(int(middle - reach) - 1, 0), max(int(middle + reach) + 2, 0))
+
 
 class Shapes(NamedTuple):
     pupil: Circle
@@ -37,8 +48,11 @@ class Shapes(NamedTuple):
         return float(self.opening.holds(rim.real, rim.imag, self.iris).mean())
 
     def mask(self, frame: tuple[int, int]) -> np.ndarray:
-        x, y = np.arange(frame[0], dtype=np.float32), np.arange(frame[1], dtype=np.float32)[:, None]
-        mask = np.full(frame[::-1], SCLERA, np.uint8)
+        mask, box = np.zeros(frame[::-1], np.uint8), self.opening.box(self.iris)
+        y = np.arange(frame[1], dtype=np.float32)[box[0], None]
+        x = np.arange(frame[0], dtype=np.float32)[box[1]]
+        eye = np.full((len(y), len(x)), SCLERA, np.uint8)
         for circle, label in ((self.iris, IRIS), (self.pupil, PUPIL)):
-            mask[(x - circle.x) ** 2 <= circle.r**2 - (y - circle.y) ** 2] = label
-        return mask * self.opening.holds(x, y, self.iris)
+            eye[(x - circle.x) ** 2 <= circle.r**2 - (y - circle.y) ** 2] = label
+        mask[box] = eye * self.opening.holds(x, y, self.iris)
+        return mask

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
+import cv2
 import numpy as np
 from pydantic import BaseModel, Field
 
@@ -23,7 +24,7 @@ from eyeset.steps.seeding import rng_for
 from eyeset.steps.step import Input, Outcome, Seed
 from eyeset.steps.storing import write_made
 
-_PREVIEW_GREYS = np.array([150, 210, 90, 10], np.uint8)
+_PREVIEW_GREYS = np.resize(np.array([150, 210, 90, 10], np.uint8), 256)
 
 
 class Sampling(BaseModel):
@@ -39,7 +40,7 @@ class Sampling(BaseModel):
         mask = shapes.mask(frame)
         return Sample(
             id=f"{'fitted-' if priors else ''}mask-{self.seed}-{number:06d}",
-            picture=Picture(_PREVIEW_GREYS.take(mask)),
+            picture=Picture(cv2.LUT(mask, _PREVIEW_GREYS)),
             labels=Picture(mask),
             regions=REGIONS,
             geometry=Geometry(shapes.pupil, shapes.iris),
