@@ -1,19 +1,13 @@
 """Resizing and smoothing for measurement, where speed counts."""
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from eyeset.eye.compiled import inlined, kernel
 from eyeset.eye.picture import resize
 
 # On thumbnails, a chain of array calls spends its time on handing the interpreter between threads.
 # Kernels keep to plain loops, which compile several times faster than expressions on arrays.
-kernel = njit(
-    cache=True,
-    nogil=True,
-    fastmath={"reassoc", "contract", "nsz"},
-    error_model="numpy",
-    no_cfunc_wrapper=True,
-)
 
 
 def shrink(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -59,7 +53,7 @@ def gaussian(plane: np.ndarray, sigma: float) -> np.ndarray:
 
 
 @kernel
-def _convolved(values: np.ndarray, weights: np.ndarray, step: int) -> np.ndarray:
+def _convolved(values: np.ndarray, weights: np.ndarray, step: int | np.int64) -> np.ndarray:
     """With a symmetric kernel whose taps are `step` apart, two pairs of them at a pass."""
     middle = (len(weights) - 1) * step
     sums = np.zeros(len(values) - 2 * middle, np.float32)
@@ -107,6 +101,6 @@ def looked_up(greys: np.ndarray, table: np.ndarray) -> np.ndarray:
     return plane
 
 
-@kernel
+@inlined
 def _mirrored(at: int, size: int) -> int:
     return max(min(abs(at), 2 * size - 2 - at, size - 1), 0)

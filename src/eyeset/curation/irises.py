@@ -1,21 +1,27 @@
 """Which iris codes match, in units that the set's own strangers calibrate."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
+from eyeset.curation.sketches import nearer_than
 from eyeset.eye.hamming import distances
 from eyeset.steps.parallel import parallel_map
+from eyeset.steps.spill import SpilledArray
 
 _OVERLAP = 2400  # bits: a quarter of the code
+_SKETCH_ERROR = 0.08  # by how much two sketches may be farther apart than their codes
 _SAMPLE, _BLOCK, _MOST_MATCHES = 300, 128, 8
 # The distance between strangers' irises, where a set has too few of them to say.
 _USUAL_MEAN, _USUAL_SPREAD, _FEWEST_PAIRS = 0.468, 0.016, 100
 
 
 class Gallery(NamedTuple):
-    codes: np.ndarray  # packed
+    codes: SpilledArray  # packed
+    sketches: SpilledArray
     visible: np.ndarray  # the share of each code that is valid
     person: np.ndarray  # a number for each; rows with one number are not strangers
 
@@ -43,7 +49,7 @@ class Scale(NamedTuple):
         """False where codes follow the lids and the lighting more than the iris."""
         return self.mean > 0.44 and self.spread < 1.5 * _USUAL_SPREAD
 
-    def scores(self, gallery: Gallery, rows: np.ndarray, others: np.ndarray | slice) -> np.ndarray:
+    def scores(self, gallery: Gallery, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """NaN where too few bits overlap. The fewer do, the more a low distance owes to chance."""
         apart = distances(gallery.codes[rows], gallery.codes[others], min_overlap=_OVERLAP)
         weight = np.sqrt(np.outer(gallery.visible[rows], gallery.visible[others])) / self.visible
@@ -60,14 +66,25 @@ def matches(
 ) -> Iterator[tuple[int, int, float]]:
     """For each of the first `probes` rows, its best matches among rows filed under another eye."""
 
-    def search(start: int) -> list[tuple[int, int, float]]:
-        rows = np.arange(start, min(start + _BLOCK, probes))
-        found = []
-        for row, scores in zip(rows, scale.scores(gallery, rows, slice(None)), strict=True):
-            others = np.flatnonzero((scores >= least) & (eye != eye[row]))
-            best = others[np.argsort(-scores[others], kind="stable")[:_MOST_MATCHES]]
-            found += [(int(row), int(other), float(scores[other])) for other in best]
+    blocks = np.array_split(np.arange(len(eye)), len(eye) // _BLOCK + 1)
+    # All pairs meet as sketches, once each. Only those that come near meet as whole codes.
+    plain = np.concatenate([gallery.sketches[rows][:, 0].copy() for rows in blocks])
+    limit = scale.mean - least * scale.spread + _SKETCH_ERROR
+
+    def search(rows: np.ndarray) -> list[tuple[int, int, float]]:
+        found: list[tuple[int, int, float]] = []
+        for row, shifted in zip(rows.tolist(), gallery.sketches[rows], strict=True):
+            others = row + 1 + np.flatnonzero(nearer_than(limit, shifted, plain[row + 1 :]))
+            if len(others := others[eye[others] != eye[row]]):
+                scores = scale.scores(gallery, np.array([row]), others)[0]
+                sure = scores >= least
+                found += zip(repeat(row), others[sure].tolist(), scores[sure].tolist())
         return found
 
-    for found in parallel_map(search, range(0, probes, _BLOCK), "match"):
-        yield from found
+    best = defaultdict[int, list[tuple[float, int]]](list)
+    for found in parallel_map(search, [rows[rows < probes] for rows in blocks], "match"):
+        for one, two, score in found:
+            for row, other in ((one, two), (two, one)):
+                best[row] = sorted([*best[row], (-score, other)])[:_MOST_MATCHES]
+    for row in sorted(row for row in best if row < probes):
+        yield from ((row, other, -score) for score, other in best[row])

@@ -44,11 +44,6 @@ class Spill(_File):
         super().__init__()
         self._starts, self._sizes = np.zeros(rows, np.int64), np.zeros(rows, np.int32)
 
-    @property
-    def held(self) -> np.ndarray:
-        """Whether each row has any."""
-        return self._sizes > 0
-
     def __contains__(self, row: int) -> bool:
         return bool(self._sizes[row])
 

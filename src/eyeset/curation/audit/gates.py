@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from eyeset.curation.audit.findings import Check, Evidence, Finding
 from eyeset.curation.audit.measure import Link, Survey
@@ -36,7 +37,7 @@ def _split_leak(survey: Survey) -> Check:
     if not check.rows:
         check.not_run = "no row is in a split"
     found: dict[tuple[str, str, bool], Finding] = {}
-    for link in (*survey.links, *_parents(survey), *_people(survey)):
+    for link in chain(survey.links, _parents(survey), _people(survey)):
         pair = ours[link.row], (theirs if link.against else ours)[link.other]
         (name, split), (other, other_split) = pair
         if split and other_split and split != other_split:

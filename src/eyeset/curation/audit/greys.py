@@ -27,12 +27,11 @@ def relate_to_sensor(survey: Survey, column: str, least: float = 0) -> None:
     A median of `least` or less is mere noise, and no row can fall short of it.
     """
     kinds = list(zip(survey.dataset.column("sensor"), survey.dataset.column("origin"), strict=True))
-    groups = defaultdict(list)
-    for position in survey.having(column):
+    values, groups = survey.column(column), defaultdict(list)
+    for position in survey.having(column).tolist():
         sensor, origin = kinds[position]
-        groups[sensor, origin == "generated"].append(survey.rows[position])
+        groups[sensor, origin == "generated"].append(position)
     for rows in groups.values():
-        usual = np.median([row[column] for row in rows])
+        usual = np.median(values[rows])
         if usual > least and len(rows) >= _FEWEST_ROWS:
-            for row in rows:
-                row[f"{column}_ratio"] = row[column] / usual
+            survey.column(f"{column}_ratio")[rows] = values[rows] / usual

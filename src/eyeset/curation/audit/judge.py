@@ -9,6 +9,7 @@ import pyarrow as pa
 from eyeset.curation.audit import engine
 from eyeset.curation.audit.findings import Check, Evidence, Finding
 from eyeset.curation.audit.measure import PREFIX, Survey
+from eyeset.curation.audit.plain import Result, judged
 from eyeset.curation.audit.suite import Rule
 from eyeset.errors import EyesetError
 
@@ -29,17 +30,19 @@ def judge(rules: Sequence[Rule], survey: Survey, measures: pa.Table) -> list[Che
     asked: list[tuple[Rule, Check, str | None, Any]] = []
     for rule, check in zip(rules, checks, strict=True):
         try:
-            expectation = engine.expectation(rule.type, rule.kwargs)
+            question = _question(rule.type, rule.kwargs, table)
             check.not_run = _excuse(rule, table, survey)
         except EyesetError as error:
             _break(check, str(error))
             continue
         if not check.not_run:
-            asked.append((rule, check, None, expectation))
-            asked += [(rule, check, column, extra) for column, extra in _required(rule)]
+            asked.append((rule, check, None, question))
+            asked += [(rule, check, column, extra) for column, extra in _required(rule, table)]
 
-    results = engine.validate(table, [expectation for *_, expectation in asked])
-    for (rule, check, required, _), result in zip(asked, results, strict=True):
+    left = [question for *_, question in asked if not isinstance(question, Result)]
+    answers = iter(engine.validate(table, left))
+    for rule, check, required, question in asked:
+        result = question if isinstance(question, Result) else next(answers)
         if result.crash:
             _break(check, f"`{rule.type}` could not be evaluated: {result.crash}")
         elif not result.success:
@@ -47,6 +50,11 @@ def judge(rules: Sequence[Rule], survey: Survey, measures: pa.Table) -> list[Che
         if check.column in table.column_names and rule.type not in _ABOUT_NULLS:
             check.rows = len(table) - table[check.column].null_count
     return checks
+
+
+def _question(kind: str, kwargs: dict[str, Any], table: pa.Table) -> Any:
+    """The result of a plain expectation, and any other as the library takes it."""
+    return judged(kind, kwargs, table) or engine.expectation(kind, kwargs)
 
 
 def _table(rules: Sequence[Rule], survey: Survey, measures: pa.Table) -> pa.Table:
@@ -107,16 +115,16 @@ def _requires_values(rule: Rule) -> bool:
     return rule.level == "error" and not rule.meta.allow_nulls and rule.type not in _ABOUT_NULLS
 
 
-def _required(rule: Rule) -> Iterator[tuple[str, Any]]:
+def _required(rule: Rule, table: pa.Table) -> Iterator[tuple[str, Any]]:
     """Great Expectations passes nulls, so an error on a column also asks that it has none."""
     if _requires_values(rule):
         scope = {k: v for k, v in rule.kwargs.items() if k in ("row_condition", "condition_parser")}
         for column in rule.columns:
-            yield column, engine.expectation(_NOT_NULL, {"column": column, **scope})
+            yield column, _question(_NOT_NULL, {"column": column, **scope}, table)
 
 
 def _findings(
-    rule: Rule, required: str | None, result: engine.Result, table: pa.Table, survey: Survey
+    rule: Rule, required: str | None, result: Result, table: pa.Table, survey: Survey
 ) -> Iterator[Finding]:
     columns = [required] if required else rule.columns
     measure = columns[0].removeprefix(PREFIX) if columns and columns[0].startswith(PREFIX) else ""

@@ -7,12 +7,14 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any, ClassVar, NamedTuple
 
-from eyeset.curation.audit import measures
+import numpy as np
+
 from eyeset.curation.audit.findings import Evidence
 from eyeset.curation.audit.view import View
 from eyeset.datasets.dataset import Content, Dataset
 from eyeset.datasets.people import columns
 from eyeset.errors import counted
+from eyeset.steps.spill import Spill
 
 PREFIX = "measured_"  # keeps a measure apart from a user's column of the same name
 
@@ -31,9 +33,10 @@ class Survey:
     """Everything measured on a dataset."""
 
     dataset: Dataset
-    rows: list[dict[str, Any]]  # each row's columns, and what a measure keeps for `compare`
-    unreadable: dict[int, str]
-    modelled: set[int]  # rows with no mask, in which the shipped model looked for the eye
+    values: dict[str, np.ndarray] = field(default_factory=dict)  # by column; NaN if not measured
+    arrays: dict[str, Spill] = field(default_factory=dict)  # what measures keep for `compare`
+    unreadable: dict[int, str] = field(default_factory=dict)
+    modelled: int = 0  # rows with no mask, in which the shipped model looked for the eye
     against: "Survey | None" = None
     links: list[Link] = field(default_factory=list)
     # By column and row. The row is None for evidence about the whole dataset.
@@ -48,7 +51,7 @@ class Survey:
 
     def model_note(self) -> str:
         """What rests on the shipped model, in a sentence; or nothing."""
-        rows = sum(len(side.modelled) for side in self.sides())
+        rows = sum(side.modelled for side in self.sides())
         note = f"The shipped model looked for the eye in {counted(rows, 'row')} without a mask."
         return note if rows else ""
 
@@ -64,8 +67,20 @@ class Survey:
 
         return [eldest(name) for name in parents]
 
-    def having(self, key: str) -> list[int]:
-        return [position for position, row in enumerate(self.rows) if row.get(key) is not None]
+    def column(self, name: str) -> np.ndarray:
+        """A measure's values, to read or to fill."""
+        if name not in self.values:
+            self.values[name] = np.full(len(self.dataset), np.nan)
+        return self.values[name]
+
+    def kept(self, name: str) -> Spill:
+        if name not in self.arrays:
+            self.arrays[name] = Spill(len(self.dataset))
+        return self.arrays[name]
+
+    def having(self, name: str) -> np.ndarray:
+        """The rows on which a column was measured."""
+        return np.flatnonzero(~np.isnan(self.column(name)))
 
 
 class Measure:
@@ -78,7 +93,11 @@ class Measure:
     takes_children: ClassVar[bool] = True
 
     def take(self, view: View) -> Mapping[str, Any]:
-        """What one row shows. A column that cannot be measured on it is left out."""
+        """What one row shows. A column that cannot be measured on it is left out.
+
+        A tuple of arrays, under any other name, is kept for `compare`. This may run on another
+        machine, so it changes nothing.
+        """
         return {}
 
     def compare(self, survey: Survey) -> None:
@@ -86,6 +105,7 @@ class Measure:
 
 
 def all_measures() -> list[Measure]:
+    measures = import_module(f"{__package__}.measures")
     for module in iter_modules(measures.__path__):
         import_module(f"{measures.__name__}.{module.name}")
     kinds = sorted(Measure.__subclasses__(), key=lambda kind: kind.__name__)

@@ -61,7 +61,7 @@ class Audit(Step):
         checks = verdict.gravest_first(waive(checks, waivers))
 
         outcome = {"dataset": dataset.manifest.digest, "passed": verdict.passed(checks)}
-        sizes = {"rows": len(dataset), "rows_located_by_model": len(found.modelled)}
+        sizes = {"rows": len(dataset), "rows_located_by_model": found.modelled}
         facts = {**outcome, **sizes, **verdict.as_facts(checks)}
         records = verdict.records(checks)
         table = pa.Table.from_pylist(records, verdict.FINDINGS)

@@ -1,9 +1,11 @@
 """Taking every measure in one pass over a dataset."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from eyeset.curation.audit.measure import PREFIX, Measure, Survey
 from eyeset.curation.audit.view import View
@@ -32,32 +34,43 @@ def survey(
 
 def measured(found: Survey) -> pa.Table:
     """The ids and every measure's columns, null where a row could not be measured."""
-    columns = {
-        PREFIX + name: pa.array([_rounded(row.get(name)) for row in found.rows], pa.float64())
-        for name in found.excuses
-    }
+    columns = {PREFIX + name: _rounded(found.column(name)) for name in found.excuses}
     return pa.table({"id": found.dataset.table["id"], **columns})
+
+
+class _Taken(NamedTuple):
+    values: dict[str, Any]
+    modelled: bool = False
+    fault: str | None = None
 
 
 def _read(dataset: Dataset, measures: Sequence[Measure], locate: bool) -> Survey:
     fitting = [measure for measure in measures if dataset.content in measure.contents]
-    ids, found = set(dataset.column("id")), Survey(dataset, [], {}, set())
+    for_children = [measure for measure in fitting if measure.takes_children]
+    is_child = pc.is_in(dataset.table["parent"], dataset.table["id"].combine_chunks()).to_pylist()
 
-    def take(position: int) -> dict[str, Any]:
+    def take(position: int) -> _Taken:
+        takers = for_children if is_child[position] else fitting
         try:
-            sample = dataset[position]
-            takers = [m for m in fitting if m.takes_children or sample.parent not in ids]
-            view = View.of(sample, locate and bool(takers) and dataset.content == "eyes")
+            view = View.of(dataset[position], locate and bool(takers) and dataset.content == "eyes")
         except EyesetError as error:
-            found.unreadable[position] = str(error).replace(f"{dataset.path.absolute()}/", "")
-            return {}
-        if view.modelled:
-            found.modelled.add(position)
-        return {name: value for measure in takers for name, value in measure.take(view).items()}
+            return _Taken({}, fault=str(error).replace(f"{dataset.path.absolute()}/", ""))
+        return _Taken({k: v for m in takers for k, v in m.take(view).items()}, view.modelled)
 
-    found.rows = list(parallel_map(take, range(len(dataset)), "audit"))
+    found = Survey(dataset)
+    for position, taken in enumerate(
+        parallel_map(take, range(len(dataset)), "audit", portable=True)
+    ):
+        found.modelled += taken.modelled
+        if taken.fault:
+            found.unreadable[position] = taken.fault
+        for name, value in taken.values.items():
+            if isinstance(value, tuple):
+                found.kept(name)[position] = value
+            elif value is not None:
+                found.column(name)[position] = value
     return found
 
 
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else round(float(value), 4)
+def _rounded(values: np.ndarray) -> pa.Array:
+    return pa.array([round(v, 4) if v == v else None for v in values.tolist()], pa.float64())

@@ -7,7 +7,8 @@ import numpy as np
 
 from eyeset.curation.copies.placement import Placement, overlap, refine, refined
 from eyeset.curation.copies.recompression import recompressed
-from eyeset.curation.filters import gaussian, kernel, looked_up, sampled, shrink, smooth
+from eyeset.curation.filters import gaussian, looked_up, sampled, shrink, smooth
+from eyeset.eye.compiled import kernel
 
 _TILES = 5
 _LEAST_OVERLAP = 0.5  # of the image that shows less

@@ -4,7 +4,7 @@ import numpy as np
 
 from eyeset.curation.copies.landmarks import Landmarks, correlation
 from eyeset.curation.copies.placement import Placement
-from eyeset.curation.filters import kernel
+from eyeset.eye.compiled import kernel
 
 _MATCHES, _STRAY = 5, 6  # a match whose frame is further off than this, in pixels, has no say
 

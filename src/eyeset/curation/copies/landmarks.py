@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64
 
-from eyeset.curation.filters import gaussian, kernel, looked_up, sampled, shrink
+from eyeset.curation.filters import gaussian, looked_up, sampled, shrink
+from eyeset.eye.compiled import kernel
 
 _SIDE = 96  # of a square with the thumbnail's area
 _FINEST, _RATIO, _LEVELS = 0.9, 1.35, 7

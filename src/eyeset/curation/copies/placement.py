@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numba import uint64
 
-from eyeset.curation.filters import kernel
+from eyeset.eye.compiled import kernel
 
 _STEPS, _SETTLED = 7, 0.1
 _DRIFT = 0.35  # of the scale

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from eyeset.curation.filters import kernel
+from eyeset.eye.compiled import kernel
 from eyeset.eye.picture import decode, encode
 
 _QUALITIES = range(10, 80)

@@ -1,7 +1,7 @@
 """From every image's landmarks to the pairs that are copies."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from eyeset.curation.copies.guess import guess
 from eyeset.curation.copies.landmarks import Landmarks
 from eyeset.curation.copies.placement import Placement
 from eyeset.steps.parallel import parallel_map
+from eyeset.steps.spill import SpilledArray
 
 _ALIKE, _SAME_FRAME = 0.95, 0.9985  # correlations of two descriptors
 _PROPOSALS = 3  # for each image
@@ -28,26 +29,26 @@ class Copy(NamedTuple):
 
 
 def find_copies(
-    marks: Sequence[Landmarks],
+    marks: Callable[[int], Landmarks],
     grey_of: Callable[[int], np.ndarray],
     family: np.ndarray,
     wanted: np.ndarray,
 ) -> list[Copy]:
     """Copies among images of different families, with at least one end `wanted`."""
-    if len(marks) < 2:
+    if len(family) < 2:
         return []
     proposals = _proposals(marks, family, wanted)
 
     def fit(pair: tuple[int, int]) -> Fit | None:
-        one, other = (marks[image] for image in pair)
+        one, other = map(marks, pair)
         return outline_fit(one.thumbnail, other.thumbnail, guess(one, other))
 
-    fits = dict(zip(proposals, parallel_map(fit, proposals, "compare"), strict=True))
-    close = _closest(marks, {pair: found for pair, found in fits.items() if found})
+    fits = zip(proposals, parallel_map(fit, proposals, "compare"), strict=True)
+    close = _closest(marks, {pair: it for pair, it in fits if it and it.score > _CLOSE_IN_REGISTER})
 
     def confirm(pair: tuple[int, int]) -> Copy | None:
         one, other = map(grey_of, pair)
-        small, other_small = (marks[image].thumbnail for image in pair)
+        small, other_small = (marks(image).thumbnail for image in pair)
         shrinking, between = Placement.resizing(one.shape, small.shape), close[pair].place
         place = shrinking.then(between).then(Placement.resizing(other_small.shape, other.shape))
         # Still skin can share even its grain. Another capture shows where it differs most.
@@ -60,35 +61,38 @@ def find_copies(
 
 
 def _proposals(
-    marks: Sequence[Landmarks], family: np.ndarray, wanted: np.ndarray
+    marks: Callable[[int], Landmarks], family: np.ndarray, wanted: np.ndarray
 ) -> list[tuple[int, int]]:
     """Each image with the few that its landmarks vote for. A closer match is a larger vote."""
-    image = np.repeat(np.arange(len(marks)), [len(mark.windows) for mark in marks])
-    terms = np.concatenate([mark.terms for mark in marks])
-    nearest, likeness = neighbours(terms, family[image], wanted[image])
-    votes: list[Counter[int]] = [Counter() for _ in marks]
-    cast = (part[likeness > _ALIKE].tolist() for part in (image, image[nearest], likeness))
-    for number, other, alike in zip(*cast, strict=True):
-        votes[number][other] += 1 / (1.002 - alike)
-    pairs = [
-        (number, other)
-        for number, vote in enumerate(votes)
-        for other, count in vote.most_common(_PROPOSALS)
-        if count >= _CONTENDER * max(vote.values())
-    ]
-    return sorted({(min(pair), max(pair)) for pair in pairs})
+    counts = np.empty(len(family), np.int64)
+
+    def terms_of(number: int) -> np.ndarray:
+        counts[number] = len(terms := marks(number).terms)
+        return terms
+
+    terms = SpilledArray(map(terms_of, range(len(family))))
+    image = np.arange(len(family), dtype=np.int32).repeat(counts)
+    nearest, likeness = neighbours(terms, family.astype(np.int32)[image], wanted[image])
+    pairs = set()
+    for number, (count, end) in enumerate(zip(counts, counts.cumsum(), strict=True)):
+        vote, own = defaultdict[int, float](float), slice(end - count, end)
+        for other, alike in zip(image[nearest[own]].tolist(), likeness[own].tolist(), strict=True):
+            if alike > _ALIKE:
+                vote[other] += 1 / (1.002 - alike)
+        for other in sorted(vote, key=vote.__getitem__, reverse=True)[:_PROPOSALS]:
+            if vote[other] >= _CONTENDER * max(vote.values()):
+                pairs.add((min(number, other), max(number, other)))
+    return sorted(pairs)
 
 
 def _closest(
-    marks: Sequence[Landmarks], fits: dict[tuple[int, int], Fit]
+    marks: Callable[[int], Landmarks], fits: Mapping[tuple[int, int], Fit]
 ) -> dict[tuple[int, int], Fit]:
     """Each image's best fit, and any other that is too good to pass over."""
     served: set[int] = set()
     kept = {}
     for pair, fit in sorted(fits.items(), key=lambda entry: -entry[1].score):
-        if fit.score <= _CLOSE_IN_REGISTER:
-            break
-        one, other = (marks[image] for image in pair)
+        one, other = map(marks, pair)
         # Compression spoils the detail of a thumbnail, but leaves the frame as a whole alone.
         whole = one.terms[0] @ other.terms[0]
         framed_alike = in_register(one.thumbnail.shape, other.thumbnail.shape, fit.place)

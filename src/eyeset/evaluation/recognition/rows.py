@@ -13,6 +13,7 @@ from eyeset.errors import EyesetError
 from eyeset.eye.code import COLUMNS, ROWS
 from eyeset.eye.sample import Sample
 from eyeset.networks.locating import Located, located, stored_strip
+from eyeset.steps.numbering import numbered
 
 
 class Rows:
@@ -31,12 +32,12 @@ class Rows:
         self.ids, subjects = self._stored("id"), self._stored("subject")
         self.parent = self._parents()
         self.named = np.array([subject is not None for subject in subjects])
-        self.person = _numbered(zip(self._stored("population"), subjects, strict=True))
+        self.person = numbered(zip(self._stored("population"), subjects, strict=True))
         eyes = [eye for dataset in datasets for eye in eye_names(dataset.table)]
-        self.iris = _numbered(zip(self.person, eyes, strict=True))
+        self.iris = numbered(zip(self.person, eyes, strict=True))
         self.sided = np.array([eye is not None for eye in eyes])
         self.either_eye = ~self.sided & np.isin(self.person, self.person[self.sided])
-        self.capture = _numbered(zip(self.iris, self._photographs(), strict=True))
+        self.capture = numbered(zip(self.iris, self._photographs(), strict=True))
 
     def __len__(self) -> int:
         return self._starts[-1]
@@ -115,8 +116,3 @@ class Rows:
             yield (
                 parents[root].partition("~")[0] if parents[root] else (self.ids[root], images[root])
             )
-
-
-def _numbered(keys: Iterable[Hashable]) -> np.ndarray:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)

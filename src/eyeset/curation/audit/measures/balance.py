@@ -37,7 +37,7 @@ class Balance(Measure):
         for split, rows in zip(("val", "test"), held_out, strict=True):
             _drift(survey, "split_drift", rows, _traits(survey, train), f"{split} and train")
         if other := survey.against:
-            theirs = _traits(other, range(len(other.rows)))
+            theirs = _traits(other, range(len(other.dataset)))
             _drift(survey, "drift", range(len(splits)), theirs, "the two datasets")
 
 
@@ -50,8 +50,7 @@ def _weigh_subjects(survey: Survey) -> None:
     if not sizes:
         return
     usual = float(np.median(list(sizes.values())))
-    for row in named:
-        survey.rows[row]["subject_weight"] = sizes[people[row]] / usual
+    survey.column("subject_weight")[named] = [sizes[people[row]] / usual for row in named]
     person, size = sizes.most_common(1)[0]
     detail = f"subject {subjects[people.index(person)]} has {size:,} rows; the median is {usual:g}"
     survey.evidence["subject_weight", None].append(Evidence(detail))
@@ -60,8 +59,11 @@ def _weigh_subjects(survey: Survey) -> None:
 def _traits(survey: Survey, rows: Sequence[int]) -> dict[str, list[Any]]:
     """The known values of what is compared."""
     every = {name: survey.dataset.column(name) for name in (*_CATEGORIES, "dilation", "iris_r")}
-    every |= {name: [row.get(name) for row in survey.rows] for name in _MEASURED}
-    return {n: [values[r] for r in rows if values[r] is not None] for n, values in every.items()}
+    every |= {name: survey.column(name).tolist() for name in _MEASURED}
+    return {
+        name: [value for row in rows if (value := values[row]) is not None and value == value]
+        for name, values in every.items()
+    }
 
 
 def _drift(
@@ -74,8 +76,7 @@ def _drift(
     }
     if distances:
         largest = sorted(distances, key=distances.__getitem__, reverse=True)[:3]
-        for row in rows:
-            survey.rows[row][column] = distances[largest[0]]
+        survey.column(column)[list(rows)] = distances[largest[0]]
         listed = ", ".join(f"{name} ({distances[name]:.2f})" for name in largest)
         survey.evidence[column, None].append(Evidence(f"{between} differ most in {listed}"))
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from eyeset.curation.audit.measure import Measure
 from eyeset.curation.audit.view import View
-from eyeset.curation.filters import kernel, looked_up, shrink
+from eyeset.curation.filters import looked_up, shrink
+from eyeset.eye.compiled import kernel
 
 _SIDE, _RADIUS = 128, 36  # of the patch, and roughly of the iris in it
 _LEAST_RADIUS = 27  # a smaller iris has no room for the fine band, and is judged as one this size

@@ -10,11 +10,13 @@ import numpy as np
 from eyeset.curation.audit.findings import Evidence
 from eyeset.curation.audit.measure import Link, Measure, Survey
 from eyeset.curation.audit.view import View
-from eyeset.curation.copies.landmarks import landmarks
+from eyeset.curation.copies.landmarks import Landmarks, landmarks
 from eyeset.curation.copies.placement import Placement
 from eyeset.curation.copies.search import find_copies
 from eyeset.eye.picture import grey
 from eyeset.eye.sample import Sample
+from eyeset.steps.numbering import numbered
+from eyeset.steps.parallel import parallel_map
 
 _SAME_PLACE = Placement(1, 1, 0, 0)
 
@@ -26,9 +28,11 @@ class _Row(NamedTuple):
     family: str
     against: bool
 
-    @property
-    def values(self) -> dict[str, Any]:
-        return self.side.rows[self.position]
+    def has_landmarks(self) -> bool:
+        return self.position in self.side.kept("landmarks")
+
+    def landmarks(self) -> Landmarks:
+        return Landmarks(*self.side.kept("landmarks")[self.position])
 
     def sample(self) -> Sample:
         return self.side.dataset[self.position]
@@ -63,10 +67,10 @@ class Copies(Measure):
         pairs = [pair for rows in by_image for pair in _exact(rows)]
         if survey.dataset.content == "eyes":  # cartoons and strips have no grain to compare
             pairs += _altered(by_image)
-        for position, values in enumerate(survey.rows):
-            values["copies"] = None if position in survey.unreadable else 0
-        for pair in pairs:
-            _record(survey, pair)
+        survey.column("copies")[:] = 0
+        survey.column("copies")[list(survey.unreadable)] = np.nan
+        for pair, differing in zip(pairs, parallel_map(_disagreement, pairs, "masks"), strict=True):
+            _record(survey, pair, differing)
 
 
 def _by_image(survey: Survey) -> list[list[_Row]]:
@@ -95,12 +99,12 @@ def _exact(rows: list[_Row]) -> Iterator[_Pair]:
 
 
 def _altered(by_image: list[list[_Row]]) -> Iterator[_Pair]:
-    groups = [seen for rows in by_image if (seen := [r for r in rows if "landmarks" in r.values])]
+    groups = [seen for rows in by_image if (seen := [r for r in rows if r.has_landmarks()])]
     firsts = [rows[0] for rows in groups]
     # Two datasets may use one id for different photographs, so families do not span them.
-    family = np.unique([f"{row.against:d}{row.family}" for row in firsts], return_inverse=True)[1]
+    family = numbered((row.against, row.family) for row in firsts)
     for copy in find_copies(
-        [row.values["landmarks"] for row in firsts],
+        lambda number: firsts[number].landmarks(),
         lambda number: grey(firsts[number].sample().image),
         family,
         wanted=np.array([not row.against for row in firsts]),
@@ -112,25 +116,25 @@ def _altered(by_image: list[list[_Row]]) -> Iterator[_Pair]:
                 yield _Pair(one, other, ", ".join(copy.changes), copy.place)
 
 
-def _record(survey: Survey, pair: _Pair) -> None:
-    differing = _disagreement(pair.one.sample(), pair.other.sample(), pair.place)
+def _record(survey: Survey, pair: _Pair, differing: float | None) -> None:
+    worst = survey.column("mask_disagreement")
     masks = f"; their masks disagree on {differing:.1f}% of the eye" if differing else ""
     for row, other in ((pair.one, pair.other), (pair.other, pair.one)):
         if row.against:
             continue
         where = " in the other dataset" if other.against else ""
         detail = f"a copy ({pair.how}) of {other.id}{where}{masks}"
-        row.values["copies"] += 1
+        survey.column("copies")[row.position] += 1
         survey.links.append(Link(row.position, other.position, "a copy of", other.against))
-        survey.evidence["copies", row.position].append(Evidence(detail, other.id, other.against))
-        if differing is not None and differing >= row.values.get("mask_disagreement", 0):
-            row.values["mask_disagreement"] = differing
-            survey.evidence["mask_disagreement", row.position] = survey.evidence[
-                "copies", row.position
-            ][-1:]
+        evidence = Evidence(detail, other.id, other.against)
+        survey.evidence["copies", row.position].append(evidence)
+        if differing is not None and not differing < worst[row.position]:
+            worst[row.position] = differing
+            survey.evidence["mask_disagreement", row.position] = [evidence]
 
 
-def _disagreement(one: Sample, other: Sample, place: Placement) -> float | None:
+def _disagreement(pair: _Pair) -> float | None:
+    one, other, place = pair.one.sample(), pair.other.sample(), pair.place
     if one.mask is None or other.mask is None:
         return None
     left, top, right, bottom = place.overlap(one.mask.shape, other.mask.shape)

@@ -9,10 +9,13 @@ from eyeset.curation.audit.findings import Evidence
 from eyeset.curation.audit.measure import Link, Measure, Survey
 from eyeset.curation.audit.view import View
 from eyeset.curation.irises import Gallery, Scale, matches, sure_score
+from eyeset.curation.sketches import sketches
 from eyeset.datasets.people import columns, eye_names, persons
 from eyeset.eye.code import COLUMNS, ROWS, encode
 from eyeset.eye.hamming import pack
 from eyeset.eye.strip import Strip, strip_of
+from eyeset.steps.numbering import numbered
+from eyeset.steps.spill import SpilledArray
 
 _LEAST_TEXTURE, _LEAST_VISIBLE = 5.0, 0.45
 _BAND = slice(10, 26)  # cycles round the iris that the code's filter passes
@@ -55,7 +58,9 @@ class Identity(Measure):
             return {}
         taken: dict[str, Any] = {"iris_texture": _texture(strip)}
         if taken["iris_texture"] >= _LEAST_TEXTURE:
-            taken["iris_code"] = pack(encode(strip)), strip.valid.mean()
+            code = encode(strip)
+            taken["iris_code"] = pack(code), sketches(code)
+            taken["iris_visible"] = strip.valid.mean()
         return taken
 
     def compare(self, survey: Survey) -> None:
@@ -72,7 +77,7 @@ def _texture(strip: Strip) -> float:
 
 def _judge(survey: Survey) -> str | None:
     """Record conflicts and links; or say why the irises cannot be trusted to show them."""
-    unwrapped, coded = len(survey.having("iris_texture")), len(survey.having("iris_code"))
+    unwrapped, coded = len(survey.having("iris_texture")), len(survey.having("iris_visible"))
     if not unwrapped:
         return "no row has a real or rendered iris with both circles known"
     if coded <= unwrapped / 2:
@@ -80,7 +85,7 @@ def _judge(survey: Survey) -> str | None:
     rows, gallery = _gallery(survey)
     if len(rows) < 2:
         return "there is only one iris"
-    eye = np.unique([f"{row.person}/{row.eye}" for row in rows], return_inverse=True)[1]
+    eye = numbered((row.person, row.eye) for row in rows)
     scale = Scale.of(gallery)
     support, estranged, usual = _own_eyes(rows, gallery, scale, eye)
     if not scale.is_usual or usual < _RECOGNISABLE:
@@ -100,8 +105,10 @@ def _judge(survey: Survey) -> str | None:
 
     for one, row in enumerate(rows[:coded]):
         if row.subject is not None:
-            survey.rows[row.position]["identity_conflicts"] = len(conflicts[one])
-            survey.evidence["identity_conflicts", row.position] = conflicts[one][:1]
+            signs = conflicts.get(one, [])
+            survey.column("identity_conflicts")[row.position] = len(signs)
+            if signs:
+                survey.evidence["identity_conflicts", row.position] = signs[:1]
     return None
 
 
@@ -129,19 +136,22 @@ def _misfiled(
 
 
 def _gallery(survey: Survey) -> tuple[list[_Row], Gallery]:
-    rows, codes = [], []
+    rows: list[_Row] = []
     for side in survey.sides():
         table, families = side.dataset.table, side.families()
         named, people = list(columns(table, "id", "subject", "sensor")), persons(table)
         eyes = eye_names(table)
-        for at in side.having("iris_code"):
+        for at in side.having("iris_visible").tolist():
             name, subject, sensor = named[at]
             person = people[at] or families[at]
             rows.append(_Row(at, side is not survey, name, subject, eyes[at], sensor, person))
-            codes.append(side.rows[at]["iris_code"])
-    person_numbers = np.unique([row.person for row in rows], return_inverse=True)[1]
-    packed, visible = zip(*codes, strict=True)
-    return rows, Gallery(np.stack(packed), np.array(visible, np.float32), person_numbers)
+    kept = [side.kept("iris_code") for side in survey.sides()]
+    codes, sketched = (
+        SpilledArray(kept[row.against][row.position][part][None] for row in rows) for part in (0, 1)
+    )
+    seen = [side.column("iris_visible") for side in survey.sides()]
+    visible = np.array([seen[row.against][row.position] for row in rows], np.float32)
+    return rows, Gallery(codes, sketched, visible, numbered(row.person for row in rows))
 
 
 def _own_eyes(

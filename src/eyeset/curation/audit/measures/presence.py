@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+import numpy as np
+
 from eyeset.curation.audit.findings import Evidence
 from eyeset.curation.audit.measure import Measure, Survey
 from eyeset.curation.audit.view import View
@@ -20,6 +22,5 @@ class Presence(Measure):
         return {"eye_found": float(bool(sample.labels) or view.iris is not None)}
 
     def compare(self, survey: Survey) -> None:
-        for position in survey.having("eye_found"):
-            if not survey.rows[position]["eye_found"]:
-                survey.evidence["eye_found", position].append(Evidence("the model found no eye"))
+        for position in np.flatnonzero(survey.column("eye_found") == 0).tolist():
+            survey.evidence["eye_found", position].append(Evidence("the model found no eye"))
