@@ -9,13 +9,12 @@ from hypothesis import strategies as st
 import eyeset
 from eyeset import EyesetError
 from eyeset.curation.anatomy.habit import habits_of, side_of
-from eyeset.curation.anatomy.pieces import grown
 from eyeset.curation.anatomy.seams import Seam
 from eyeset.curation.golob import golob
 from eyeset.curation.repair import Repair, repair, repair_by_image
 from eyeset.curation.spoil import DEFECTS, Spoil, spoil
 from eyeset.eye.picture import Picture
-from eyeset.eye.regions import IRIS, NONE, PUPIL, REGIONS, SCLERA, known_regions
+from eyeset.eye.regions import IRIS, NONE, PUPIL, REGIONS, SCLERA, grown, known_regions
 from tests.building import contents
 from tests.curation.drawing import eye_mask, only, spot
 

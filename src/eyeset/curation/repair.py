@@ -11,27 +11,24 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from eyeset.curation.anatomy.defects import WIDEST_GAP, Side, find_defects
-from eyeset.curation.anatomy.doubts import missing_regions, pupil_outside
 from eyeset.curation.anatomy.habit import Habits, habits_of, side_of
-from eyeset.curation.anatomy.seams import Seam, seams
+from eyeset.curation.anatomy.seams import Seam
+from eyeset.curation.anatomy.terms import CLOSED, WIDEST_GAP, Side
 from eyeset.curation.before_after import before_and_after
 from eyeset.curation.golob import golob
 from eyeset.datasets.census import tallied
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.index import FILE_NAME, Index
-from eyeset.eye.regions import NONE, bounding_box, known_regions
+from eyeset.eye.regions import known_regions
 from eyeset.eye.sample import Sample
 from eyeset.files.masks.encoding import evenly
 from eyeset.steps.kinds import Transform
 from eyeset.steps.parallel import elsewhere, parallel_map
 from eyeset.steps.step import Outcome
 
-_PASSES = 6  # one mend can uncover another; a mask that has not settled by then is left alone
 _COUNTS = ("repair_outliers", "repair_inliers", "repair_gaps")
 _SURVEYED = 300  # masks from which a set's habit is learnt
 _SHOWN = 12  # masks in before-after.png
-_CLOSED = "no sclera is drawn, as in a closed eye"
 
 
 class Mended(NamedTuple):
@@ -46,25 +43,10 @@ def repair(
     side: Side = "halfway",
 ) -> Mended:
     """`mask` without its specks, holes and gaps. Repairing the result changes nothing."""
-    if not mask.any():
-        return Mended(mask, ("the mask is empty",))
-    if "sclera" in missing_regions(mask, regions):
-        return Mended(mask, (_CLOSED,))
-    mended = mask
-    for _ in range(_PASSES):
-        known = known_regions(mended, regions)
-        found = find_defects(mended, known, widest_gap, side)
-        if found.mended is mended:
-            break
-        mended = found.mended
-    else:
-        return Mended(mask, ("its pieces do not settle into one eye",))
-    if (pupil_outside(mended) or 0) > 0.5:  # the hole that it left may be its true place
-        return Mended(mask, ("the pupil lies outside the iris",))
-    doubts = [f"the {region} is in separate pieces" for region in found.split]
-    doubts += [f"no {region} is drawn" for region in missing_regions(mended, known)]
-    doubts += ["a large part of the eye has no label"] * found.hollow
-    return Mended(mended, tuple(doubts))
+    from eyeset.curation.anatomy.mending import Mending
+
+    mending = Mending(mask, regions, widest_gap, side)
+    return Mended(mending.mask(), mending.doubts)
 
 
 def repair_by_image(
@@ -75,32 +57,28 @@ def repair_by_image(
     widest_gap: float = WIDEST_GAP,
 ) -> Mended:
     """As `repair`, with the image choosing the side. It is decoded only if there is a gap."""
-    halfway = repair(mask, regions, widest_gap)
-    if halfway.mask is mask or not find_defects(mask, regions, widest_gap).gaps:
-        return halfway
-    side = side_of(seams(image(), mask, halfway.mask), habits)
-    return halfway if side == "halfway" else repair(mask, regions, widest_gap, side)
+    from eyeset.curation.anatomy.mending import Mending
+
+    halfway = Mending(mask, regions, widest_gap)
+    side = side_of(halfway.seams(image()), habits) if halfway.closes_gaps else "halfway"
+    if side == "halfway":
+        return Mended(halfway.mask(), halfway.doubts)
+    return repair(mask, regions, widest_gap, side)
 
 
 def survey_habits(samples: Dataset | Sequence[Sample], widest_gap: float = WIDEST_GAP) -> Habits:
     """How a set draws its seams, from some of its masks. Without gaps, no image is decoded."""
-    positions = evenly(range(len(samples)), _SURVEYED)
+    from eyeset.curation.anatomy.mending import Mending
 
     def has_gaps(position: int) -> bool:
-        sample = samples[position]
-        return (
-            sample.mask is not None
-            and find_defects(sample.mask, sample.regions, widest_gap).gaps > 0
-        )
+        mask, regions = (sample := samples[position]).mask, sample.regions
+        return mask is not None and Mending(mask, regions, widest_gap).closes_gaps
 
     def measure(position: int) -> list[Seam]:
-        sample = samples[position]
-        if sample.mask is None:
-            return []
-        return seams(
-            sample.image, sample.mask, repair(sample.mask, sample.regions, widest_gap).mask
-        )
+        mask, regions = (sample := samples[position]).mask, sample.regions
+        return [] if mask is None else Mending(mask, regions, widest_gap).seams(sample.image)
 
+    positions = evenly(range(len(samples)), _SURVEYED)
     if not any(map(has_gaps, positions)):
         return {}
     return habits_of(list(chain.from_iterable(parallel_map(measure, positions, "survey"))))
@@ -108,11 +86,10 @@ def survey_habits(samples: Dataset | Sequence[Sample], widest_gap: float = WIDES
 
 def changes(before: np.ndarray, after: np.ndarray) -> dict[str, int]:
     """The pixels cleared (outliers), relabelled (inliers) and filled (holes, missing edges)."""
-    box = bounding_box(before != after)
-    old, new = before[box], after[box]
-    cleared, filled = (np.count_nonzero((old != new) & (side == NONE)) for side in (new, old))
-    relabelled = np.count_nonzero(old != new) - cleared - filled
-    return dict(zip(_COUNTS, map(int, (cleared, relabelled, filled)), strict=True))
+    from eyeset.curation.anatomy.drawing import Drawing
+
+    counts = (0, 0, 0) if after is before else Drawing.of(after).changes_from(Drawing.of(before))
+    return dict(zip(_COUNTS, counts, strict=True))
 
 
 class Repair(Transform):
@@ -175,7 +152,7 @@ class Repair(Transform):
         mask, regions = np.asarray(sample.mask), sample.regions
         if self.method == "golob":
             mended = golob(mask)
-            return Mended(mask, (_CLOSED,)) if mended is None else Mended(mended)
+            return Mended(mask, (CLOSED,)) if mended is None else Mended(mended)
         if self.gaps == "image":
             return repair_by_image(
                 mask, regions, lambda: sample.image, self._habits, self.widest_gap

@@ -75,6 +75,18 @@ def hull(region: np.ndarray) -> np.ndarray:
     return filled(region.shape, [cv2.convexHull(np.vstack(pieces))] if pieces else [])
 
 
+def grown(region: np.ndarray, reach: int) -> np.ndarray:
+    return cv2.dilate(region.view(np.uint8), _square(reach)).view(bool)
+
+
+def shrunk(region: np.ndarray, reach: int) -> np.ndarray:
+    return cv2.erode(region.view(np.uint8), _square(reach)).view(bool)
+
+
+def _square(reach: int) -> np.ndarray:
+    return np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)  # separable, so far faster than a disc
+
+
 def possible_labels(mask: np.ndarray, regions: Collection[str]) -> np.ndarray:
     """For each pixel, a bit for every label that it might truly have.
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eyeset.curation.anatomy.defects import Side
 from eyeset.curation.anatomy.seams import Seam
+from eyeset.curation.anatomy.terms import Side
 from eyeset.eye.regions import IRIS, PUPIL
 
 # Where the true edge lies, in widths of the gap outward from its middle.

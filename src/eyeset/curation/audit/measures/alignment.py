@@ -5,11 +5,10 @@ from typing import ClassVar
 import cv2
 import numpy as np
 
-from eyeset.curation.anatomy.pieces import shrunk
 from eyeset.curation.audit.measure import Measure
 from eyeset.curation.audit.view import RADIUS, View
 from eyeset.curation.filters import shrink, smooth
-from eyeset.eye.regions import IRIS, NONE, PUPIL, SCLERA, filled, outlines
+from eyeset.eye.regions import IRIS, NONE, PUPIL, SCLERA, filled, outlines, shrunk
 
 _REACH = RADIUS // 2  # one iris radius, at half the close-up's size
 _SLACK = 3  # pixels by which a hand may miss

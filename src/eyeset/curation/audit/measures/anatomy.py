@@ -7,6 +7,7 @@ import numpy as np
 
 from eyeset.curation.anatomy.defects import find_defects
 from eyeset.curation.anatomy.doubts import missing_regions, pupil_outside
+from eyeset.curation.anatomy.drawing import Drawing
 from eyeset.curation.audit.measure import Measure
 from eyeset.curation.audit.view import View
 from eyeset.eye.regions import LABELS, bounding_box
@@ -34,21 +35,22 @@ class Anatomy(Measure):
         eye = sample.mask[bounding_box(sample.mask)]
         if not eye.size:
             return {"mask_area": 0}
-        area, found = cv2.countNonZero(eye), find_defects(eye, sample.regions)
+        drawn = Drawing.of(sample.mask)
+        area, found = drawn.labelled.area, find_defects(drawn, sample.regions)
         taken = {
             "mask_area": area,
             "specks": 100 * (found.outliers + found.inliers) / area,
             "holes": 100 * found.holes / area,
             "gaps": 100 * found.gaps / area,
             "split_regions": len(found.split),
-            "missing_regions": len(missing_regions(eye, sample.regions)) + found.hollow,
+            "missing_regions": len(missing_regions(drawn, sample.regions)) + found.hollow,
             "pupil_outside": pupil_outside(found.mended),
         }
         for region in sample.regions:
             pixels = np.count_nonzero(eye == LABELS[region])
             taken[f"{region}_share"] = 100 * pixels / sample.mask.size
         if sample.geometry.iris and "sclera" in sample.regions:
-            _, _, width, height = cv2.boundingRect(found.mended)
+            _, _, width, height = found.mended.labelled.window()
             diameters = max(width, height) / (2 * sample.geometry.iris.r)
             framed = cv2.countNonZero(sample.mask[1:-1, 1:-1]) == area
             taken["eye_width"] = diameters if framed or diameters > 1 else None  # it goes on unseen

@@ -5,12 +5,11 @@ from typing import Any, ClassVar
 import cv2
 import numpy as np
 
-from eyeset.curation.anatomy.pieces import grown
 from eyeset.curation.audit.greys import histogram, quantile, relate_to_sensor
 from eyeset.curation.audit.measure import Measure, Survey
 from eyeset.curation.audit.view import FROM_CENTRE, View
 from eyeset.eye.geometry import Circle
-from eyeset.eye.regions import IRIS, PUPIL, SCLERA, outlines
+from eyeset.eye.regions import IRIS, PUPIL, SCLERA, grown, outlines
 
 _QUARTER = np.array(
     [[0, 1, 1, 2, 2], [1, 2, 4, 5, 5], [1, 4, 5, 3, 0], [2, 5, 3, -12, -24], [2, 5, 0, -24, -40]],
