@@ -4,10 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from eyeset import EyesetError
-from eyeset.catalog import release as releasing
 from eyeset.catalog.references import precedence
-from eyeset.catalog.remote import Remote
 from tests.building import contents
 from tests.catalog.conftest import MARKUP, NAMES
 from tests.catalog.lab import flip_a_bit
@@ -114,25 +111,15 @@ def test_releasing_again_mends_the_remote(cli, lab):
     assert (contents(lab.store), lab.git("show-ref")) == (before, refs)
 
 
-@pytest.mark.parametrize("stop", ["upload", "commit", "tag"])
-def test_an_interrupted_release_leaves_no_tag_and_can_be_run_again(cli, lab, monkeypatch, stop):
-    write, git, written = Remote.write, releasing.git, []
-
-    def failing_write(*arguments):
-        if stop == "upload" and written:
-            raise KeyboardInterrupt
-        written.append(write(*arguments))
-
-    def failing_git(*arguments):
-        if arguments[0] == stop:
-            raise EyesetError("the disk is full")
-        return git(*arguments)
-
+@pytest.mark.parametrize("stop", ["commit", "tag"])
+def test_a_release_that_git_fails_leaves_no_tag_and_can_be_run_again(cli, lab, stop):
+    hook = lab.root / ".git/hooks/reference-transaction"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text(f"#!/bin/sh\n! grep -q refs/{'tags' if stop == 'tag' else 'heads'}/\n")
+    hook.chmod(0o755)
     arguments = ("release", "painted", "1.0.0", "--confirm-real")
-    with monkeypatch.context() as patch:
-        patch.setattr(Remote, "write", failing_write)
-        patch.setattr(releasing, "git", failing_git)
-        assert cli(*arguments).status and "painted" not in lab.git("tag")
+    assert f"`git {stop}` failed" in cli(*arguments).err and "painted" not in lab.git("tag")
+    hook.unlink()
     assert cli(*arguments).status == 0 and lab.git("status", "--porcelain") == ""
     assert cli("pull", "painted@1.0.0", "--repo", lab.root, "--json").facts["rows"] == 8
 

@@ -15,7 +15,8 @@ from eyeset.catalog.repository import Repository, without_password
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.manifest import FILE_NAME, Manifest, files_in
 from eyeset.errors import EyesetError, GateError, some, suggest
-from eyeset.pipeline.workspace import enclosing, git
+from eyeset.pipeline.git import git
+from eyeset.pipeline.workspace import enclosing
 
 FINDINGS = "findings.json"
 
@@ -125,7 +126,7 @@ class Catalog:
 
     def index_file(self, version: Version) -> Path:
         if local := self.local(version):
-            return local / "index.parquet"
+            return Manifest.read(local).verified(local, "index.parquet")
         return Downloads(self.repository, version).file("index.parquet")
 
     def findings(self, version: Version) -> list[dict[str, str | None]]:

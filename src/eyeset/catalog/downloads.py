@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock
-
 from eyeset.catalog.records import Version
 from eyeset.catalog.remote import MissingError, Remote
 from eyeset.catalog.repository import Repository
 from eyeset.datasets.cache import cache_home
+from eyeset.datasets.locking import waiting_for
 from eyeset.datasets.manifest import FILE_NAME, Manifest, file_digest
+from eyeset.datasets.staging import discard
 from eyeset.errors import EyesetError
 
 
@@ -40,8 +40,7 @@ class Downloads:
         """A whole file, checked against its hash. An interrupted download goes on where it was."""
         stored, path = self.release.files[name], self._path(name)
         partial = path.with_suffix(".partial")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")), self._naming(name):
+        with waiting_for(path), self._naming(name):
             if path.exists() and file_digest(path) == stored.sha256:
                 advance(stored.size)
                 return path
@@ -67,8 +66,7 @@ class Downloads:
             with whole.open("rb") as file:
                 return os.pread(file.fileno(), end - start, start)
         path = whole.with_suffix(".parts") / f"{start}-{end}"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")), self._naming(name):
+        with waiting_for(path), self._naming(name):
             if not path.exists() or path.stat().st_size != end - start:
                 path.write_bytes(self.remote.read(self.release.files[name].md5, start, end))
             return path.read_bytes()
@@ -88,7 +86,7 @@ class Downloads:
 
     def purge(self) -> None:
         """Empty the cache of this release."""
-        shutil.rmtree(self.folder, ignore_errors=True)
+        discard(self.folder)
         for name in self.release.files:
             self.forget(name)
 

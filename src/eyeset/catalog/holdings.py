@@ -18,7 +18,7 @@ from eyeset.catalog.remote import MissingError, Remote
 from eyeset.datasets.manifest import FILE_NAME, Manifest
 from eyeset.errors import EyesetError
 from eyeset.pipeline.entries import REPORTS
-from eyeset.pipeline.workspace import git
+from eyeset.pipeline.git import git
 
 _COLUMNS = ["id", "source", "population", "subject", "group", "parent", "image_sha256"]
 

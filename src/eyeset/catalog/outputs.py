@@ -1,8 +1,8 @@
 """Everything that a workspace has built, and what each was made from."""
 
 import json
+import warnings
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from ruamel.yaml import YAML
@@ -17,12 +17,14 @@ FOLDERS = ("datasets", "generators", "training", "exports")
 
 
 def manifests_in(root: Path, folders: Iterable[str | Path] = FOLDERS) -> dict[str, Manifest]:
-    """By place. A folder that is being replaced, or is not eyeset's, is passed over."""
+    """By place. One that cannot be read is passed over, with a warning."""
     found = {}
     for folder in folders:
         for path in sorted((root / folder).glob(f"[!.]*/{FILE_NAME}")):
-            with suppress(EyesetError, OSError):
+            try:
                 found[path.parent.relative_to(root).as_posix()] = Manifest.read(path.parent)
+            except (EyesetError, OSError) as error:
+                warnings.warn(f"{path.parent.name} is left out. {error}", stacklevel=1)
     return found
 
 

@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
 from tqdm import tqdm
 
 from eyeset.catalog.card import card
@@ -19,8 +18,18 @@ from eyeset.catalog.downloads import DamagedError, Downloads
 from eyeset.catalog.records import Version
 from eyeset.catalog.references import LATEST
 from eyeset.catalog.subset import write_subset
+from eyeset.datasets.disk import write_whole
+from eyeset.datasets.locking import waiting_for
 from eyeset.datasets.manifest import FILE_NAME, Manifest, write_json
-from eyeset.datasets.staging import CARD, CROISSANT, RECORD, check_replaceable, staged
+from eyeset.datasets.staging import (
+    CARD,
+    CROISSANT,
+    RECORD,
+    check_replaceable,
+    discard,
+    recover,
+    staged,
+)
 from eyeset.errors import EyesetError
 
 _CONNECTIONS = 4
@@ -46,17 +55,17 @@ def pull(
     downloads = Downloads(catalog.repository, release, remote)
     if out:
         check_replaceable(out, "dataset")
-    downloads.folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{downloads.folder}.lock"):
+    with waiting_for(downloads.folder):
         if release.withdrawn:
             downloads.purge()
         catalog.require_consent(release)
         _require_unchanged(downloads)
         part = hashlib.sha256(where.encode()).hexdigest()[:16] if where is not None else "all"
         folder = out or downloads.folder / part
+        recover(folder)
         if out or not _is_whole(folder):
             if not out:
-                shutil.rmtree(folder, ignore_errors=True)
+                discard(folder)
             with staged(folder, "dataset", ()) as new:
                 if where is None:
                     _write_whole(downloads, new, shutil.copyfile if out else os.link)
@@ -69,17 +78,22 @@ def pull(
 def _write_whole(downloads: Downloads, folder: Path, place: Callable[[Path, Path], object]) -> None:
     release = downloads.release
 
-    def deliver(name: str) -> str | None:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    def fetch(name: str) -> Path | DamagedError:
         try:
-            place(downloads.file(name, bar.update), folder / name)
+            return downloads.file(name, bar.update)
         except DamagedError as error:
-            return str(error)
-        return None
+            return error
 
+    # The manifest goes last: without it, half a dataset does not open.
+    names, problems = sorted(release.files, key=FILE_NAME.__eq__), []
     bar = tqdm(total=release.size, unit="B", unit_scale=True, leave=False, delay=1, disable=None)
     with bar, _pool() as pool:
-        problems = list(filter(None, pool.map(deliver, release.files)))
+        for name, fetched in zip(names, pool.map(fetch, names), strict=True):
+            if isinstance(fetched, DamagedError):
+                problems.append(str(fetched))
+            elif not problems:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                place(fetched, folder / name)
     if problems:
         mending = f"`eyeset release {release.name} {release.version}`"
         advice = f"Nothing was delivered. Its owner can mend the remote by running {mending} again."
@@ -88,11 +102,12 @@ def _write_whole(downloads: Downloads, folder: Path, place: Callable[[Path, Path
 
 @contextmanager
 def _pool() -> Iterator[ThreadPoolExecutor]:
+    """Its threads write only to the cache, so Ctrl-C need not wait for a slow remote."""
     pool = ThreadPoolExecutor(_CONNECTIONS)
     try:
         yield pool
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _describe(downloads: Downloads, folder: Path, where: str | None) -> None:
@@ -118,8 +133,7 @@ def _require_unchanged(downloads: Downloads) -> None:
     """A version never changes. If its tag was moved, results that cite it no longer agree."""
     seen, release = downloads.folder / "digest", downloads.release
     if not seen.exists():
-        downloads.folder.mkdir(exist_ok=True)
-        seen.write_text(release.files[FILE_NAME].sha256)
+        write_whole(seen, release.files[FILE_NAME].sha256.encode())
     elif seen.read_text() != release.files[FILE_NAME].sha256:
         raise EyesetError(
             f"{release.reference} is not what it was when you first pulled it: its tag has been "

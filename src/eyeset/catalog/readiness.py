@@ -14,10 +14,10 @@ from eyeset.datasets.summary import summarise
 from eyeset.errors import EyesetError, GateError, some, suggest
 from eyeset.pipeline import withdrawals
 from eyeset.pipeline.entries import read_sections
+from eyeset.pipeline.git import git
 from eyeset.pipeline.stages import require_audit
 from eyeset.pipeline.status import stale_stages
 from eyeset.pipeline.verbs import DATASET_VERBS
-from eyeset.pipeline.workspace import git
 
 # What a rebuild reads, and so must be in git even if it is new.
 _RECIPE = ("dvc.yaml", "dvc.lock", "params.yaml", "fingerprints.json", "curation/", ".dvc/config")

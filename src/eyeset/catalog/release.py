@@ -6,7 +6,6 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pyarrow.parquet as pq
 from ruamel.yaml import YAML
@@ -18,10 +17,13 @@ from eyeset.catalog.readiness import disclosure, require_licence, require_ready
 from eyeset.catalog.records import StoredFile, Version
 from eyeset.catalog.references import Reference, plain
 from eyeset.catalog.remote import Remote, is_relative, settings_in
-from eyeset.datasets.manifest import FILE_NAME, Manifest, file_digest, write_json
+from eyeset.datasets.disk import partial_of, write_whole, writing
+from eyeset.datasets.interrupts import uninterrupted
+from eyeset.datasets.manifest import FILE_NAME, Manifest, file_digest, json_bytes
 from eyeset.datasets.staging import CARD, CROISSANT, RECORD
 from eyeset.errors import EyesetError, GateError
-from eyeset.pipeline.workspace import git
+from eyeset.pipeline.git import commit, git
+from eyeset.pipeline.workspace import sole_publisher
 from eyeset.steps.parallel import progress
 
 _MOST_FINDINGS = 10_000  # that git is asked to hold
@@ -39,6 +41,12 @@ class Released:
 def release(name: str, number: str, confirm_real: bool = False) -> Released:
     """Run at the top of a workspace. Run again, it finishes the release, or mends the remote."""
     reference = Reference(name, plain(number))
+    with sole_publisher():
+        return _release(reference, confirm_real)
+
+
+def _release(reference: Reference, confirm_real: bool) -> Released:
+    name = reference.name
     stage = require_ready(name)
     catalog, remote = Catalog.of_workspace(Path.cwd()), Remote.of_workspace()
     working, folder = catalog.find(name), Path("datasets", name)
@@ -63,14 +71,19 @@ def release(name: str, number: str, confirm_real: bool = False) -> Released:
         notes.insert(0, shown)
 
     pushed = sum(_push(remote, folder / n, files[n].md5) for n in progress(files, "push"))
-    with TemporaryDirectory() as scratch:  # last, since DVC takes it for proof of the rest
-        Path(scratch, "listing").write_bytes(listing)
-        pushed += _push(remote, Path(scratch, "listing"), str(version.listing))
-    if not earlier:
-        _commit(catalog, version)
-    if is_new := reference.tag not in catalog.repository.refs("tags"):
-        message = f"Registering artifact {name} version v{reference.version}"  # as gto words it
-        git("tag", "--annotate", "--message", message, reference.tag)
+    scratch = partial_of(Path("listing"))
+    try:  # last, since DVC takes it for proof of the rest
+        with writing(Path.cwd()):
+            scratch.write_bytes(listing)
+        pushed += _push(remote, scratch, str(version.listing))
+    finally:
+        scratch.unlink(missing_ok=True)
+    with uninterrupted():
+        if not earlier:
+            _commit(catalog, version)
+        if is_new := reference.tag not in catalog.repository.refs("tags"):
+            message = f"Registering artifact {name} version v{reference.version}"  # gto's words
+            git("tag", "--annotate", "--message", message, reference.tag)
     return Released(version, remote, pushed, is_new, notes)
 
 
@@ -153,11 +166,11 @@ def _push(remote: Remote, path: Path, md5: str) -> int:
 
 def _commit(catalog: Catalog, version: Version) -> None:
     folder, place = Path(version.reference.folder), version.dataset.place
-    folder.mkdir(parents=True, exist_ok=True)
-    write_json(folder / RECORD, version.model_dump(mode="json", exclude={"withdrawn"}))
-    (folder / CARD).write_text(card(version), encoding="utf-8")
-    write_json(folder / CROISSANT, croissant(version, Path(place), f"../../../{place}/"))
+    write_whole(folder / CARD, card(version).encode())
+    described = croissant(version, Path(place), f"../../../{place}/")
+    write_whole(folder / CROISSANT, json_bytes(described))
     if not version.dataset.real:
-        write_json(folder / FINDINGS, catalog.findings(version)[:_MOST_FINDINGS])
-    git("add", "--force", "--", str(folder))
-    git("commit", "--quiet", "--message", f"Release {version.reference}", "--", str(folder))
+        write_whole(folder / FINDINGS, json_bytes(catalog.findings(version)[:_MOST_FINDINGS]))
+    # Last, so that a record which somebody commits after a kill has the rest beside it.
+    write_whole(folder / RECORD, json_bytes(version.model_dump(mode="json", exclude={"withdrawn"})))
+    commit(f"Release {version.reference}", folder)

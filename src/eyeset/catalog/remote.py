@@ -1,6 +1,7 @@
 """A DVC remote, as a store of objects named by their MD5."""
 
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,6 +12,7 @@ from configobj import ConfigObj, ConfigObjError
 
 from eyeset.catalog.records import Version
 from eyeset.catalog.repository import Repository, without_password
+from eyeset.datasets.disk import replacing
 from eyeset.errors import EyesetError
 
 CHUNK = 8 << 20  # the most that a dropped connection can waste
@@ -115,8 +117,13 @@ class Remote:
 
     def write(self, md5: str, source: Path) -> None:
         with self._object(md5) as (system, path):
-            system.makedirs(system.parent(path), exist_ok=True)
-            system.put_file(str(source), path)
+            if system.protocol == "local":
+                # DVC's own temporary file has a random name, so nothing would ever remove it.
+                with source.open("rb") as original, replacing(Path(path)) as file:
+                    shutil.copyfileobj(original, file, CHUNK)
+            else:
+                system.makedirs(system.parent(path), exist_ok=True)
+                system.put_file(str(source), path)
 
     def delete(self, md5: str) -> None:
         with self._object(md5) as (system, path):

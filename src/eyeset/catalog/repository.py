@@ -2,23 +2,24 @@
 
 import hashlib
 import re
+import secrets
 import shutil
 import warnings
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock
 from pydantic import ValidationError
 
 from eyeset.catalog.records import Version
 from eyeset.catalog.references import DEREGISTERED, TAG, Reference, precedence
 from eyeset.datasets.cache import cache_home
 from eyeset.datasets.consent import REASON
+from eyeset.datasets.locking import waiting_for
 from eyeset.datasets.staging import RECORD
 from eyeset.errors import EyesetError
 from eyeset.pipeline import withdrawals
-from eyeset.pipeline.workspace import git
+from eyeset.pipeline.git import git
 
 
 class Repository:
@@ -32,8 +33,7 @@ class Repository:
         """The repository at `url` as it is now, or as it last was if it cannot be reached."""
         url = str(Path(url).resolve()) if Path(url).exists() else url
         copy = cls(cache_home() / "repositories" / _key(url), url)
-        copy.folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(copy.folder.with_suffix(".lock")):
+        with waiting_for(copy.folder):
             try:
                 copy._update()
             except EyesetError as error:
@@ -49,12 +49,18 @@ class Repository:
         return copy
 
     def _update(self) -> None:
+        for partial in self.folder.parent.glob(f"{self.folder.name}.partial-*"):
+            shutil.rmtree(partial, ignore_errors=True)
         if self.folder.exists():
+            # What a killed fetch has left would stop this one, and so hide new withdrawals.
+            for pattern in ("*.lock", "refs/**/*.lock", "objects/*/tmp_*"):
+                for leftover in self.folder.glob(pattern):
+                    leftover.unlink(missing_ok=True)
             refs = [f"+refs/{kind}/*:refs/{kind}/*" for kind in ("heads", "tags")]
             git("fetch", "--quiet", "--prune", "--", self.url, *refs, inside=self.folder)
             return
-        partial = self.folder.with_suffix(".partial")
-        shutil.rmtree(partial, ignore_errors=True)
+        # Named afresh, since the git of a killed command may still be writing to its own.
+        partial = self.folder.with_suffix(f".partial-{secrets.token_hex(4)}")
         git("clone", "--quiet", "--bare", "--no-hardlinks", "--", self.url, str(partial))
         partial.rename(self.folder)
 

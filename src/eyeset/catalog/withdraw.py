@@ -1,6 +1,7 @@
 """Withdrawing one person's consent: from every rebuild, every release and, if asked, the remote."""
 
-from contextlib import suppress
+import json
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from pydantic import Field
@@ -14,11 +15,14 @@ from eyeset.catalog.references import DEREGISTERED, Reference
 from eyeset.catalog.remote import Remote
 from eyeset.catalog.tracing import Trace, identify, trace
 from eyeset.datasets.consent import REASON, mark
-from eyeset.datasets.manifest import write_json
+from eyeset.datasets.disk import partial_of, write_whole
+from eyeset.datasets.interrupts import uninterrupted
+from eyeset.datasets.manifest import json_bytes
 from eyeset.errors import EyesetError
 from eyeset.pipeline import withdrawals
+from eyeset.pipeline.git import commit, git
 from eyeset.pipeline.withdrawals import Withdrawal
-from eyeset.pipeline.workspace import git
+from eyeset.pipeline.workspace import sole_publisher
 
 
 class Affected(Record):
@@ -52,6 +56,11 @@ def withdraw(
     subject: str, populations: tuple[str, ...] = (), dry_run: bool = False, delete: bool = False
 ) -> Account:
     """Run at the top of a workspace. Running it again changes nothing, until `delete`."""
+    with nullcontext() if dry_run else sole_publisher():
+        return _withdraw(subject, populations, dry_run, delete)
+
+
+def _withdraw(subject: str, populations: tuple[str, ...], dry_run: bool, delete: bool) -> Account:
     catalog = Catalog.of_workspace(Path.cwd())
     everything = _holdings(catalog)
     record = withdrawals.read()
@@ -72,11 +81,13 @@ def withdraw(
         images=sorted(found.marks.images),
     )
     doomed = [h for h in everything if h in found.affected or h.label in releases]
+    journal = partial_of(Path(f"deleting-{this.subject}"))
+    doomed += _half_deleted(journal, [h for h in everything if h not in doomed])
     objects, kept = _objects(doomed, everything)
     if not dry_run:
         _record(catalog, sorted([this, *(w for w in record if w not in earlier)], key=str))
     if delete and not dry_run:
-        _delete(catalog, objects, doomed)
+        _delete(catalog, objects, doomed, journal)
     return Account(
         populations=this.populations,
         affected=[_affected(holding, found) for holding in doomed],
@@ -138,12 +149,10 @@ def _objects(
     return list(objects.values()), len(kept)
 
 
+@uninterrupted()
 def _record(catalog: Catalog, record: list[Withdrawal]) -> None:
-    path = str(withdrawals.FILE)
-    write_json(withdrawals.FILE, [withdrawal.model_dump() for withdrawal in record])
-    git("add", "--force", "--", path)
-    if git("status", "--porcelain", "--", path):
-        git("commit", "--quiet", "--message", "Record a withdrawal of consent", "--", path)
+    write_whole(withdrawals.FILE, json_bytes([withdrawal.model_dump() for withdrawal in record]))
+    commit("Record a withdrawal of consent", withdrawals.FILE)
     tags = catalog.repository.refs("tags")
     for name in sorted({name for withdrawal in record for name in withdrawal.releases}):
         tag = Reference.parse(name).tag
@@ -152,14 +161,26 @@ def _record(catalog: Catalog, record: list[Withdrawal]) -> None:
             git("tag", "--annotate", "--message", message, tag + DEREGISTERED, f"{tag}^{{commit}}")
 
 
+def _half_deleted(journal: Path, others: list[Holding]) -> list[Holding]:
+    """What a stopped run meant to delete, and may no longer be able to trace."""
+    if not journal.exists():
+        return []
+    objects, label = json.loads(journal.read_bytes()), "an unfinished deletion"
+    known = [h for h in others if h.objects and not h.release and {*h.objects} <= {*objects}]
+    return [*known, Holding(label, label, None, remote=Remote.of_workspace(), objects=objects)]
+
+
 def _delete(
-    catalog: Catalog, objects: list[tuple[Remote, str, StoredObject]], doomed: list[Holding]
+    catalog: Catalog,
+    objects: list[tuple[Remote, str, StoredObject]],
+    doomed: list[Holding],
+    journal: Path,
 ) -> None:
-    """Whatever says whom the rest hold goes last, so that an interrupted run can be repeated."""
-    telling = (".dir", " manifest.json", " index.parquet")
-    for remote, md5, _ in sorted(
-        objects, key=lambda o: o[1].endswith(telling) or o[2].file.endswith(telling)
-    ):
+    """A release's objects are listed in git. Those that `dvc push` sent go in the journal first."""
+    if pushed := {md5: n for h in doomed if not h.release for md5, n in h.objects.items()}:
+        write_whole(journal, json_bytes(pushed))
+    for remote, md5, _ in objects:
         remote.delete(md5)
+    journal.unlink(missing_ok=True)
     for release in filter(None, (holding.release for holding in doomed)):
         Downloads(catalog.repository, release).purge()

@@ -2,14 +2,18 @@
 
 import json
 import os
+import re
 import sys
+import threading
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 import click
 
 from eyeset.cli import catalog, workspace
+from eyeset.datasets.interrupts import insistent
 from eyeset.errors import EyesetError, suggest
 from eyeset.pipeline.registry import listings, use_under
 
@@ -18,6 +22,11 @@ _NO_TELEMETRY = {
     "GX_ANALYTICS_ENABLED": "false",
     "HF_HUB_DISABLE_TELEMETRY": "1",
 }
+_INTERRUPTED, _LAST_SECONDS = 130, 1.0
+# As torch, OpenCV, DuckDB and Python's threads say it.
+_NO_MEMORY = re.compile(
+    r"(?i)can(not|'t) allocate memory|out of memory|insufficient memory|can't start new thread"
+)
 
 
 class StepGroup(click.Group):
@@ -74,31 +83,63 @@ for _command in (
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command. Returns 0 when done, 1 for a failed audit or gate, 2 for bad input."""
+    """Run a command. Returns 0 when done, 1 for a failed audit or gate, 2 for bad input.
+
+    With no `arguments` it is the whole process, and takes charge of Ctrl-C.
+    """
     os.environ.update(_NO_TELEMETRY)
     # Torch's idle threads spin by default, which makes training several times slower when
     # anything else wants the cores.
     os.environ.setdefault("GOMP_SPINCOUNT", "500")
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is not None:
+        return _answered(arguments, nullcontext())
+    sys.unraisablehook = _unless_echo
+    status = _answered(sys.argv[1:], insistent())
+    # Python waits for every thread before it exits, and one may be deep in a long task.
+    if status == _INTERRUPTED:
+        deadline = threading.Timer(_LAST_SECONDS, os._exit, [status])
+        deadline.daemon = True
+        deadline.start()
+    return status
+
+
+def _unless_echo(ignored: "sys.UnraisableHookArgs") -> None:
+    """A file that is dropped on a full disk fails again as it closes. That is said only once."""
+    if not issubclass(ignored.exc_type, OSError | KeyboardInterrupt):
+        sys.__unraisablehook__(ignored)
+
+
+def _answered(arguments: Sequence[str], hearing: AbstractContextManager[None]) -> int:
+    """The command's status, with any failure that a user can act on put in a few words."""
     try:
-        with warnings.catch_warnings():
+        with hearing, warnings.catch_warnings():
             warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {text}", err=True)
             return eyeset.main(arguments, "eyeset", standalone_mode=False) or 0
-    except click.Abort:
-        message, status = "Interrupted. Earlier outputs are unchanged.", 130
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return 2
-    except click.ClickException as error:
-        message, status = error.format_message(), 2
-    except EyesetError as error:
-        message, status = str(error), error.exit_status
-    except OSError as error:
-        message, status = (
-            f"{error.filename}: {error.strerror}." if error.filename else f"{error}",
-            2,
-        )
+    except (Exception, KeyboardInterrupt) as error:
+        if not (explained := _explained(error)):
+            raise
+        message, status = explained
     click.echo(f"{click.style('Error:', fg='red', bold=True)} {message}", err=True)
     if "--json" in arguments:
-        click.echo(json.dumps({"error": message}))
+        with suppress(OSError):  # the failure may be that stdout is full
+            click.echo(json.dumps({"error": message}))
     return status
+
+
+def _explained(error: BaseException) -> tuple[str, int] | None:
+    """None for a fault in eyeset itself, whose traceback is worth showing."""
+    if isinstance(error, click.Abort | KeyboardInterrupt):
+        return "Interrupted. Nothing is lost: run the same command to finish.", _INTERRUPTED
+    if isinstance(error, click.ClickException):
+        return error.format_message(), 2
+    if isinstance(error, EyesetError):
+        return str(error), error.exit_status
+    if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+        return "Out of memory. Try fewer --workers, or a smaller size or batch.", 2
+    if isinstance(error, OSError):
+        cause = error.strerror or str(error)
+        return f"{error.filename}: {cause}." if error.filename else f"{cause}.", 2
+    return None

@@ -38,12 +38,13 @@ def status(as_json: bool) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DS", type=Path)
+@click.option("--verify", is_flag=True, help="Check every file against its hash.")
 @json_flag
-def info(folder: Path, as_json: bool) -> None:
+def info(folder: Path, verify: bool, as_json: bool) -> None:
     """Describe a dataset, or any other output."""
     from eyeset.datasets.description import describe
 
-    answer(*describe(folder), as_json)
+    answer(*describe(folder, verify), as_json)
 
 
 @click.command()

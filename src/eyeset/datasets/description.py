@@ -12,9 +12,12 @@ from eyeset.datasets.summary import summarise
 from eyeset.errors import counted, some
 
 
-def describe(folder: Path) -> tuple[str, dict[str, Any]]:
-    """The description in words, and as facts."""
+def describe(folder: Path, verify: bool = False) -> tuple[str, dict[str, Any]]:
+    """The description in words, and as facts. To `verify` is to read every byte."""
     manifest = Manifest.read(folder)
+    for name in manifest.files:
+        if verify or not (folder / name).is_file():
+            manifest.verified(folder, name)
     facts = {"digest": manifest.digest, **manifest.model_dump(mode="json"), **manifest.counts}
     recipe = dict(manifest.recipe)
     people = manifest.fitted_on
@@ -29,6 +32,7 @@ def describe(folder: Path) -> tuple[str, dict[str, Any]]:
         "licence": ", ".join(manifest.licence),
         "real people": "yes" if manifest.real else "no",
         "digest": manifest.digest[:12],
+        "verified": f"all {counted(len(manifest.files), 'file')}" * verify,
     }
     head = summarise(manifest.counts) if manifest.kind == "dataset" else f"a {manifest.kind}"
     body = [f"  {label:12}{text}" for label, text in lines.items() if text]

@@ -8,12 +8,13 @@ with Checkpoint(recipe, digests, network=network, optimiser=optimiser) as checkp
 
 import hashlib
 import json
-import os
-import shutil
 import sys
 import time
+import warnings
+import zlib
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,6 +25,10 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 
 from eyeset.datasets.cache import cache_home
+from eyeset.datasets.disk import write_whole, writing
+from eyeset.datasets.locking import BusyError, claimed
+from eyeset.datasets.staging import JOB, discard
+from eyeset.errors import EyesetError
 
 SECONDS = 30.0  # between saves, unless saving itself would take over a twentieth of the time
 
@@ -37,52 +42,72 @@ def checkpoint_root() -> Path:
 
 
 class Checkpoint:
-    """The state of `parts` and of torch's random numbers. It is deleted if the block succeeds.
+    """The state of `parts` and of torch's random numbers.
 
-    `recipe` is every parameter of the run, and `inputs` the digests of all that it reads.
+    `recipe` is every parameter of the run, and `inputs` the digests of all that it reads. It is
+    kept until the output that the run is for is in place, so a later failure costs no training.
     """
 
     def __init__(self, recipe: JsonValue, inputs: Sequence[str], **parts: Part) -> None:
         networks = [repr(part) for part in parts.values() if isinstance(part, torch.nn.Module)]
-        key = json.dumps([recipe, inputs, [*parts], networks, version("eyeset")], sort_keys=True)
+        key = json.dumps([recipe, inputs, [*parts], networks, _code()], sort_keys=True)
         self.path = (
             checkpoint_root() / hashlib.sha256(key.encode()).hexdigest()[:24] / "state.safetensors"
         )
-        self._parts = parts
+        self._parts, self._done = parts, 0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if failure is None:
-            shutil.rmtree(self.path.parent, ignore_errors=True)
+        if failure:
+            return
+        if not (job := JOB.get()):
+            discard(self.path.parent)
+            return
+        job.checkpoints.add(self.path.parent)
+        if time.monotonic() - job.started >= SECONDS:
+            self._save(finished=True)
 
     def steps(self, total: int) -> Iterator[int]:
         """The steps of `range(total)` that are still to do. State is saved between them."""
-        first, due = self._restore(), time.monotonic() + SECONDS
-        if first:
-            print(f"Resuming at step {first:,} of {total:,}, from {self.path}", file=sys.stderr)
-        for step in range(first, total):
+        self._done, due = self._restore(), time.monotonic() + SECONDS
+        if self._done:
+            print(f"Resuming after step {self._done:,}, from {self.path}", file=sys.stderr)
+        for step in range(self._done, total):
             yield step
+            self._done = step + 1
             if (now := time.monotonic()) >= due:
-                self._save(step + 1)
+                self._save()
                 due = time.monotonic() + (SECONDS and max(SECONDS, 20 * (time.monotonic() - now)))
 
-    def _save(self, done: int) -> None:
+    def _save(self, finished: bool = False) -> None:
         tensors: dict[str, torch.Tensor] = {}
-        state = {name: _state_of(part) for name, part in self._parts.items()}
+        state = {
+            name: _state_of(part)
+            for name, part in self._parts.items()
+            if not (finished and isinstance(part, torch.optim.Optimizer))
+        }
         gpu = torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None
-        outline = json.dumps(_taken_apart([done, torch.get_rng_state(), gpu, state], tensors))
+        outline = json.dumps(_taken_apart([self._done, torch.get_rng_state(), gpu, state], tensors))
         tensors["outline"] = torch.frombuffer(bytearray(outline.encode()), dtype=torch.uint8)
-        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        partial = self.path.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(save(tensors))
-        partial.replace(self.path)
+        tensors["checksum"] = torch.tensor(_checksum(tensors))
+        try:
+            with writing(self.path), suppress(BusyError):  # the same run, for another output
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with claimed(self.path.parent, self.path):
+                    write_whole(self.path, save(tensors))
+        except EyesetError as error:
+            cause = str(error).partition(". ")[0]
+            warnings.warn(f"{cause}. Training goes on without that checkpoint.", stacklevel=1)
 
     def _restore(self) -> int:
+        """A checkpoint that is missing or damaged is passed over."""
         try:
             tensors = load(self.path.read_bytes())
-        except (FileNotFoundError, SafetensorError):  # a power cut can leave one unwritten
+            if tensors.pop("checksum") != _checksum(tensors):
+                return 0
+        except (OSError, KeyError, SafetensorError):
             return 0
         done, cpu, gpu, state = _put_together(
             json.loads(tensors["outline"].numpy().tobytes()), tensors
@@ -95,9 +120,24 @@ class Checkpoint:
                 part[:] = state[name]
             elif isinstance(part, np.random.Generator):
                 part.bit_generator.state = state[name]
-            else:
+            elif name in state:  # a finished run has no more need of its optimisers
                 part.load_state_dict(state[name])
         return done
+
+
+@cache
+def _code() -> str:
+    """Other code would not have reached the same state."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return f"{torch.__version__} {zlib.crc32(b''.join(map(Path.read_bytes, sources)))}"
+
+
+def _checksum(tensors: dict[str, torch.Tensor]) -> int:
+    total = 0
+    for name, tensor in sorted(tensors.items()):
+        total = zlib.crc32(f"{name}{tensor.shape}{tensor.dtype}".encode(), total)
+        total = zlib.crc32(tensor.flatten().view(torch.uint8).numpy().data, total)
+    return total
 
 
 def _state_of(part: Part) -> Any:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from eyeset.curation.suites import starter_suite
-from eyeset.datasets.manifest import Manifest, write_json
-from eyeset.datasets.staging import check_replaceable
+from eyeset.datasets.disk import write_whole
+from eyeset.datasets.manifest import Manifest, json_bytes
+from eyeset.datasets.staging import check_replaceable, recover
 from eyeset.errors import EyesetError, GateError, counted, some
 from eyeset.pipeline import fingerprints, withdrawals
 from eyeset.pipeline.entries import (
@@ -57,13 +58,13 @@ def plan() -> Outcome:
     entries = checked_entries()
     lines = [f"{PARAMS} is sound: {counted(len(entries), 'stage')}."]
     for entry in entries:
+        recover(entry.out)
         check_replaceable(entry.out, entry.step.makes)
         suite = SUITES / f"{entry.name}.json"
         if entry.verb in DATASET_VERBS and not suite.exists():
-            SUITES.mkdir(parents=True, exist_ok=True)
-            suite.write_text(starter_suite(entry.name, entry.step.use), encoding="utf-8")
+            write_whole(suite, starter_suite(entry.name, entry.step.use).encode())
             lines.append(f"Wrote {suite}. Edit it to say what {entry.name} must be.")
-    write_json(fingerprints.FILE, fingerprints.fingerprints(entries))
+    write_whole(fingerprints.FILE, json_bytes(fingerprints.fingerprints(entries)))
     return Outcome("\n".join(lines))
 
 
@@ -102,8 +103,10 @@ def _failed_audit(audit: Entry, outcome: Outcome) -> Outcome:
 def require_audit(dataset: Path, passed: bool = True) -> None:
     """DVC's ordering is not enough: `--single-item` and `--ignore-errors` step round it."""
     report, digest = REPORTS / dataset.name, Manifest.read(dataset, "dataset").digest
-    path = report / "verdict.json"
-    verdict = json.loads(path.read_bytes()) if path.exists() else {}
+    verdict = {}
+    if (report / "verdict.json").exists():
+        path = Manifest.read(report, "report").verified(report, "verdict.json")
+        verdict = json.loads(path.read_bytes())
     if verdict.get("dataset") != digest:
         raise GateError(f"{dataset} has not been audited as it now is. Run `dvc repro`.")
     if passed and not verdict["passed"]:

@@ -1,9 +1,11 @@
 """What is stale. `dvc status` always lists `plan`, and misses code changed since it ran."""
 
+import sqlite3
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from eyeset.errors import EyesetError
 from eyeset.pipeline import fingerprints
@@ -17,7 +19,7 @@ def stale_stages() -> dict[str, list[str]]:
     """The reasons why each stage would run. Nothing is written."""
     entries = checked_entries()
     current = fingerprints.fingerprints(entries)
-    locked = YAML(typ="safe").load(_LOCK)["stages"] if _LOCK.exists() else {}
+    locked = _locked() if _LOCK.exists() else {}
     changes = _dvc_status() if locked else {}
 
     stale = {}
@@ -42,6 +44,15 @@ def stale_stages() -> dict[str, list[str]]:
     return stale
 
 
+def _locked() -> dict[str, Any]:
+    try:
+        return dict(YAML(typ="safe").load(_LOCK)["stages"])
+    except (YAMLError, LookupError, TypeError, ValueError):
+        raise EyesetError(
+            f"{_LOCK} is damaged. Restore it with `git checkout {_LOCK}`, or delete it."
+        ) from None
+
+
 def _dvc_status() -> dict[str, list[Any]]:
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
@@ -51,6 +62,11 @@ def _dvc_status() -> dict[str, list[Any]]:
             return repo.status()
     except DvcException as error:
         raise EyesetError(f"`dvc status` failed: {error}") from None
+    except sqlite3.Error as error:
+        raise EyesetError(
+            f"DVC cannot use its database: {error}. See that the disk has room where "
+            "`dvc version` gives `Repo.site_cache_dir`."
+        ) from None
 
 
 def _reads(entry: Entry, upstream: Entry) -> bool:

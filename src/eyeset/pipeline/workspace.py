@@ -1,13 +1,15 @@
 """Making a workspace, and finding the one that we are in."""
 
-import shutil
-import subprocess
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import AbstractContextManager, chdir, contextmanager
 from pathlib import Path
 
+from eyeset.datasets.disk import partial_of, write_whole, writing
+from eyeset.datasets.interrupts import uninterrupted
+from eyeset.datasets.locking import claimed
 from eyeset.datasets.starter import starter_file
 from eyeset.errors import EyesetError, some
+from eyeset.pipeline.git import commit, git
 
 STARTER_FILES = (
     "dvc.yaml",
@@ -28,29 +30,49 @@ def create(folder: Path) -> bool:
 
     if folder.is_file():
         raise EyesetError(f"{folder} is a file, not a folder.")
-    if taken := [
-        name for name in STARTER_FILES if name != ".gitignore" and (folder / name).exists()
-    ]:
-        raise EyesetError(f"{folder} already has {some(taken)}, and init overwrites nothing.")
-    folder.mkdir(parents=True, exist_ok=True)
-    with chdir(folder):
-        new_repository = not Path(".git").exists()
-        if new_repository:
-            git("init", "--quiet")
-        for name in STARTER_FILES:
-            path = Path(name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            earlier = path.read_bytes() + b"\n" if path.exists() else b""
-            path.write_bytes(earlier + starter_file(name).read_bytes())
-        plan()
-        git("add", "--", *STARTER_FILES, "curation/suites", "fingerprints.json")
-        return new_repository and _first_commit()
+    # While this is there, the starter files are an unfinished init's, and not somebody's.
+    work = partial_of(folder / "init")
+    begun, no_repository = work / "begun", work / "no-repository"
+    taken = [
+        name
+        for name in STARTER_FILES
+        if name != ".gitignore" and (folder / name).exists()
+        if not (begun.exists() and (folder / name).read_bytes() == starter_file(name).read_bytes())
+    ]
+    with claimed(work, folder), writing(folder):
+        if taken:
+            raise EyesetError(f"{folder} already has {some(taken)}, and init overwrites nothing.")
+        if not (folder / ".git").exists():
+            no_repository.touch()
+        begun.touch()
+        is_new = no_repository.exists()
+        with chdir(folder):
+            if is_new:
+                git("init", "--quiet")
+            _write_starter_files()
+            plan()
+            git("add", "--", *STARTER_FILES, "curation/suites", "fingerprints.json")
+            committed = is_new and _first_commit()
+        with uninterrupted():
+            no_repository.unlink(missing_ok=True)
+            begun.unlink()
+    return committed
+
+
+def _write_starter_files() -> None:
+    """A .gitignore that is already there is added to."""
+    for path in map(Path, STARTER_FILES):
+        starter = starter_file(str(path)).read_bytes()
+        if not path.exists():
+            write_whole(path, starter)
+        elif not (earlier := path.read_bytes()).endswith(starter):
+            write_whole(path, earlier + b"\n" + starter)
 
 
 def _first_commit() -> bool:
     """`dvc exp run` needs a commit, and git makes none for a user who has given it no name."""
     try:
-        git("commit", "--quiet", "--message", "Start an eyeset workspace")
+        commit("Start an eyeset workspace")
     except EyesetError:
         return False
     return True
@@ -73,12 +95,6 @@ def entered() -> Iterator[None]:
         yield
 
 
-def git(*arguments: str, inside: Path = Path(), feed: bytes = b"") -> bytes:
-    """What git prints."""
-    if not shutil.which("git"):
-        raise EyesetError("git is needed, and is not installed.")
-    done = subprocess.run(["git", *arguments], cwd=inside, input=feed, capture_output=True)
-    if done.returncode:
-        said = (done.stderr or done.stdout).decode(errors="replace").strip()
-        raise EyesetError(f"`git {arguments[0]}` failed: {said}")
-    return done.stdout
+def sole_publisher() -> AbstractContextManager[None]:
+    """Keeps two commands from recording releases or withdrawals over each other."""
+    return claimed(partial_of(Path("releases")), Path("releases"))
