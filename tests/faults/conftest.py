@@ -18,12 +18,14 @@ class Victim:
         self._process = process
 
     def run(self, root, arguments, cwd=None, **fault):
+        (root / "tmp").mkdir(exist_ok=True)
         request = {
             "root": str(root),
             "cwd": str(cwd or root),
             "arguments": [str(argument) for argument in arguments],
             "environment": {
                 "XDG_CACHE_HOME": str(root / "cache"),
+                "TMPDIR": str(root / "tmp"),
                 "DVC_SITE_CACHE_DIR": str(root / "dvc-state"),
             },
         }

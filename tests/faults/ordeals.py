@@ -29,10 +29,11 @@ def signals(name, clean, few=1):
 
 
 def check_ending(result, fault):
-    """It died of the signal, unless it was done first. Ctrl-C gets one line."""
-    assert result.status in (0, -fault["signal"]), (fault, result.err)
+    """The signal ended it, unless it was done first. Ctrl-C gets one line."""
+    expected = 130 if fault["signal"] == signal.SIGINT else -signal.SIGKILL
+    assert result.status in (0, expected), (fault, result.err)
     assert "Traceback" not in result.err, (fault, result.err)
-    if result.status == -signal.SIGINT:
+    if result.status == 130:
         assert result.err.strip().splitlines()[-1] == INTERRUPTED
 
 
@@ -50,8 +51,9 @@ def check_nothing_half_opens(root):
         assert {name: file_digest(path.parent / name) for name in files} == files
 
 
-def hidden(root):
-    return [path for path in root.rglob("*") if "partial" in path.name]
+def debris(root):
+    temporary = [path for path in root.glob("tmp/*") if "torchinductor" not in path.name]
+    return [*temporary, *root.rglob("*partial*"), *root.glob("cache/eyeset/checkpoints/*")]
 
 
 @contextmanager

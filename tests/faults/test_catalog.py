@@ -1,4 +1,4 @@
-"""`init`, the stages, `release`, `pull` and `withdraw`, put through the same faults as the steps."""
+"""`init`, the stages, `release`, `pull` and `withdraw`, put through the steps' faults."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ from tests.faults.ordeals import (
     check_ending,
     check_nothing_half_opens,
     check_refusal,
-    hidden,
+    debris,
     read_only,
     signals,
 )
@@ -32,7 +32,7 @@ def add_an_entry(lab):
 
 
 def rebuild(lab):
-    lab.set("source.eyes", seed=1)
+    lab.set("source.eyes", captures=2)
     lab.build("eyes")
 
 
@@ -40,7 +40,7 @@ def rebuild_and_push(lab):
     from dvc.repo import Repo
 
     rebuild(lab)
-    with Repo(lab.root) as repo:
+    with chdir(lab.root), Repo() as repo:
         repo.push(["datasets/eyes"])
 
 
@@ -100,7 +100,7 @@ class Trial:
         assert status == 0 or self.words[0] == "init", fault  # which refuses a finished workspace
         now = state(self.root)
         assert [n for n in {*now, *self.after} if now.get(n) != self.after.get(n)] == [], fault
-        assert not hidden(self.root), fault
+        assert not debris(self.root), fault
 
 
 @pytest.fixture(scope="module")
@@ -129,7 +129,7 @@ def test_no_fault_harms_a_command(victim, lab, tmp_path, name):
         check_refusal(trial.run(unprivileged=True), "Permission denied")
     for room in (0, 40, 1000, 4000, 30_000) if WIDE else (40,):
         if (result := trial.run(room=room)).status or room < 1000:
-            check_refusal(result, "File too large")
+            check_refusal(result, "disk has room" if "DVC" in result.err else "File too large")
         trial.check_rerun(room)
         trial.reset()
     for fault in signals(name, trial.clean, few=2):
@@ -171,4 +171,4 @@ def test_the_next_plan_clears_up_after_a_killed_stage(cli, lab, monkeypatch):
     (partial_of(out) / "new-1").mkdir(parents=True)
     out.rename(partial_of(out) / "old")
     assert cli("stage", "plan").status == 0
-    assert state(lab.folder) == before and not hidden(lab.folder)
+    assert state(lab.folder) == before and not debris(lab.folder)

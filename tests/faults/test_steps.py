@@ -17,7 +17,7 @@ from tests.faults.ordeals import (
     check_nothing_half_opens,
     check_refusal,
     command_line,
-    hidden,
+    debris,
     read_only,
     signals,
 )
@@ -56,13 +56,12 @@ class Trial:
         check_nothing_half_opens(self.out.parent)
 
     def check_untouched(self):
-        assert contents(self.out) == self.earlier and not hidden(self.root)
+        assert contents(self.out) == self.earlier and not debris(self.root)
 
     def check_rerun(self, **fault):
         result = self.run(**fault)
         assert result.status == 0, result.err
-        assert contents(self.out) == self.new and not hidden(self.root)
-        assert not list(self.root.glob("cache/eyeset/checkpoints/*"))
+        assert contents(self.out) == self.new and not debris(self.root)
         return result
 
 
@@ -103,7 +102,7 @@ def test_every_moment_of_replacing_an_output(victim, tmp_path, number, prelude):
         check_ending(result := trial.run(**fault), fault)
         if result.status == 0:
             break
-        assert number == signal.SIGKILL or not hidden(tmp_path)
+        assert number == signal.SIGKILL or not debris(tmp_path)
         seen.append(contents(trial.out))
         if prelude and not trial.out.exists():  # even a run that fails brings it back
             assert trial.run(room=0).status == 2
@@ -117,7 +116,7 @@ def test_a_kill_in_the_middle_of_a_shard(victim, tmp_path):
     trial = Trial(victim, tmp_path, ["masks", "--count", 20])
     room = len(trial.new["images/part-00000.parquet"]) // 2
     assert trial.run(room=room, prelude=DIES_MID_WRITE).status == -signal.SIGXFSZ
-    assert contents(trial.out) == trial.earlier and hidden(tmp_path)
+    assert contents(trial.out) == trial.earlier and debris(tmp_path)
     trial.check_whole()
     trial.check_rerun()
 
@@ -166,11 +165,13 @@ Manifest.write = lambda *_: open("/dev/full", "wb", buffering=0).write(b"x")"""
     assert "goes on without that checkpoint" in result.err
 
 
-def in_a_worker(victim, root, statement):
+def in_a_worker(victim, root, statement, forked=False):
     """What comes of a run in which making one sample does this instead."""
     trial = Trial(victim, root, ["masks", "--count", 9, "--workers", 2])
     prelude = f"""import os, signal, time, cv2, numpy, pyarrow
 from eyeset.generators.masks import Masks
+from eyeset.steps import parallel
+parallel._ALONE_SECONDS, parallel.can_fork = 0, lambda: {forked}
 make = Masks.make
 def faulty(self, number):
     if number == 4:
@@ -191,8 +192,9 @@ Masks.make = faulty"""
         "import torch; torch.empty(1 << 58)",
     ],
 )
-def test_a_worker_that_runs_out_of_memory(victim, tmp_path, statement):
-    check_refusal(in_a_worker(victim, tmp_path, statement), "Out of memory")
+@pytest.mark.parametrize("forked", [False, True])
+def test_a_worker_that_runs_out_of_memory(victim, tmp_path, statement, forked):
+    check_refusal(in_a_worker(victim, tmp_path, statement, forked), "Out of memory")
 
 
 def test_a_workers_own_fault_is_shown(victim, tmp_path):
@@ -200,7 +202,8 @@ def test_a_workers_own_fault_is_shown(victim, tmp_path):
     assert result.status and "ZeroDivisionError" in result.err
 
 
-def test_ctrl_c_does_not_wait_for_a_busy_worker(victim, tmp_path):
-    """If it did, the victim's alarm would end the run, by another signal."""
-    result = in_a_worker(victim, tmp_path, "os.killpg(0, signal.SIGINT); time.sleep(1e4)")
-    assert (result.status, result.err.strip()) == (-signal.SIGINT, INTERRUPTED)
+@pytest.mark.parametrize("forked", [False, True])
+def test_ctrl_c_does_not_wait_for_a_busy_worker(victim, tmp_path, forked):
+    """If it did, the victim's patience would run out, and give another status."""
+    result = in_a_worker(victim, tmp_path, "os.killpg(0, signal.SIGINT); time.sleep(1e4)", forked)
+    assert (result.status, result.err.strip()) == (130, INTERRUPTED)

@@ -8,20 +8,22 @@ import io
 import json
 import os
 import resource
+import select
 import signal
 import sys
+import tempfile
 import threading
 import time
 import traceback
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
 
 import cv2
-from tqdm import tqdm
 
 from eyeset.cli.main import main
 
 CHANGES = {"os.mkdir", "os.rename", "os.remove", "os.rmdir", "os.link", "subprocess.Popen"}
-PATIENCE = 120  # seconds
+PATIENCE = 60  # seconds
 
 
 class Moments:
@@ -52,7 +54,7 @@ class Moments:
         self.count += 1
         if self.count == self.at:
             self.root = None
-            if emptied:
+            if emptied and not Path(emptied).is_dir():
                 os.close(os.open(emptied, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666))
             os.killpg(0, self.signal_number)
 
@@ -68,19 +70,16 @@ def suffer(request, moments):
     """In the child: run the command as the whole process, with the fault that is asked for."""
     os.setsid()
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.alarm(PATIENCE)
     exec(request.get("prelude", ""), {})
     if request.get("unprivileged"):
         lose_privilege()
     if (room := request.get("room")) is not None:
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-    if after := request.get("after"):
-        timer = threading.Timer(after, os.killpg, (0, request["signal"]))
-        timer.daemon = True
-        timer.start()
     moments.start(request["root"], request.get("at"), request.get("signal"))
     sys.argv = ["eyeset", *request["arguments"]]
-    return main()
+    status = main()
+    threading._shutdown()  # as Python does before it exits
+    return status
 
 
 def forked(request, moments):
@@ -97,6 +96,12 @@ def forked(request, moments):
         finally:
             os._exit(status)
     os.close(saying)
+    ended = os.pidfd_open(child)
+    for wait, number in ((request.get("after"), request.get("signal")), (PATIENCE, signal.SIGABRT)):
+        if wait and not select.select([ended], [], [], wait)[0]:
+            with suppress(ProcessLookupError):
+                os.killpg(child, number)
+    os.close(ended)
     with os.fdopen(said) as stderr:
         err = stderr.read()
     return {"status": os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), "err": err}
@@ -113,14 +118,13 @@ def clean(request, moments):
 
 
 if __name__ == "__main__":
-    # Threads do not survive a fork.
-    tqdm.monitor_interval = 0
-    cv2.setNumThreads(1)
+    cv2.setNumThreads(1)  # its threads do not survive a fork
     counter = Moments()
     for line in sys.stdin:
         asked, began = json.loads(line), time.monotonic()
         os.chdir(asked["cwd"])
         os.environ.update(asked["environment"])
+        tempfile.tempdir = None
         answer = (clean if asked.get("clean") else forked)(asked, counter)
         os.chdir("/")
         print(json.dumps(answer | {"seconds": time.monotonic() - began}), flush=True)
