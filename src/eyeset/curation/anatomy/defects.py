@@ -1,7 +1,7 @@
 """The defects of a label map, and the label that each wrong pixel should have."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import cv2
@@ -40,7 +40,7 @@ def find_defects(
     eye, outliers, inliers = drawn, 0, 0
     if strays.pieces:
         wrong = Region.union(strays.pieces)
-        kept = Drawing(*(region - wrong for region in drawn))
+        kept = [region - wrong for region in drawn]
         eye = _joined(kept, [_shared(piece, drawn, wrong) for piece in strays.pieces])
         outliers, inliers, _ = eye.changes_from(drawn)
 
@@ -110,5 +110,5 @@ def _shared(piece: Region, eye: Drawing, wrong: Region = NOTHING, lean: int = 0)
     return regions_of(nearest, window.left, window.top)
 
 
-def _joined(eye: Drawing, shares: list[list[Region]]) -> Drawing:
+def _joined(eye: Iterable[Region], shares: list[list[Region]]) -> Drawing:
     return Drawing(*(own | Region.union(more) for own, *more in zip(eye, *shares, strict=True)))

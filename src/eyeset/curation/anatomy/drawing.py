@@ -12,7 +12,8 @@ from eyeset.eye.regions import LABELS, REGIONS
 class Drawing:
     def __init__(self, sclera: Region, iris: Region, pupil: Region) -> None:
         self.sclera, self.iris, self.pupil = sclera, iris, pupil
-        self.labelled = sclera | iris | pupil
+        self.labelled = pupil | iris | sclera
+        self.drawn = [name for name, region in zip(REGIONS, self, strict=True) if region]
 
     @classmethod
     def of(cls, mask: np.ndarray) -> Self:
@@ -20,11 +21,6 @@ class Drawing:
 
     def __iter__(self) -> Iterator[Region]:
         return iter((self.sclera, self.iris, self.pupil))
-
-    @property
-    def drawn(self) -> list[str]:
-        """The names of the regions that have a pixel."""
-        return [name for name, region in zip(REGIONS, self, strict=True) if region]
 
     def labels_in(self, region: Region) -> list[int]:
         return [label for label, own in zip(LABELS.values(), self, strict=True) if region & own]

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from eyeset.curation.anatomy import runs
-from eyeset.curation.anatomy.runs import BOTH, EITHER, FIRST_ONLY, ROW
+from eyeset.curation.anatomy.runs import BOTH, EITHER, FIRST_ONLY
 from eyeset.eye.regions import hull
 
 
@@ -56,9 +56,7 @@ class Region:
 
     @property
     def centre(self) -> complex:
-        tips = self.tips
-        lengths = self._ends[1::2] - self._ends[::2]
-        return complex(*lengths @ (tips[::2] + tips[1::2])) / (2 * self.area)
+        return runs.total(self._ends) / self.area
 
     def window(self, margin: int = 0) -> Window:
         left, top, width, height = cv2.boundingRect(self.tips)
@@ -77,9 +75,9 @@ class Region:
     def around(self, reach: int = 1) -> "Region":
         return self.grown(reach) - self
 
-    def pieces(self, diagonals: bool = True) -> list["Region"]:
+    def pieces(self) -> list["Region"]:
         """Its connected pieces, largest first."""
-        ends, starts = runs.connected(self._ends, diagonals)
+        ends, starts = runs.connected(self._ends, 1)
         if len(starts) == 2:
             return [self]
         found = [Region(ends[start:stop]) for start, stop in pairwise(starts.tolist())]
@@ -87,12 +85,7 @@ class Region:
 
     def filled(self) -> "Region":
         """With its holes."""
-        if not self:
-            return self
-        left, top, width, height = self.window(1)
-        box = (np.arange(top, top + height)[:, None] * ROW + (left, left + width)).ravel()
-        blanks, starts = runs.connected(runs.combined(box, self._ends, FIRST_ONLY), False)
-        return self if len(starts) == 2 else Region(box) - Region(blanks[: starts[1]])
+        return Region(runs.filled(self._ends))
 
     def hull(self) -> "Region":
         """The convex hull, specks aside."""

@@ -76,8 +76,11 @@ def swept(ends: np.ndarray, reach: int) -> np.ndarray:
 
 
 @kernel
-def connected(ends: np.ndarray, diagonals: bool) -> tuple[np.ndarray, np.ndarray]:
-    """The same runs piece by piece, from the top; and where among them each piece begins."""
+def connected(ends: np.ndarray, diagonals: int) -> tuple[np.ndarray, np.ndarray]:
+    """The same runs piece by piece, from the top; and where among them each piece begins.
+
+    `diagonals` is 1 if pixels that meet at a corner are joined, and otherwise 0.
+    """
     count = len(ends) // 2
     roots, above = np.arange(count), 0
     for run in range(count):
@@ -104,11 +107,37 @@ def connected(ends: np.ndarray, diagonals: bool) -> tuple[np.ndarray, np.ndarray
 
 
 @kernel
+def filled(ends: np.ndarray) -> np.ndarray:
+    """With every blank that has no way out."""
+    split = False
+    for n in range(1, len(ends) - 1, 2):
+        split |= ends[n + 1] - ends[n] < ROW // 2
+    if not split:  # one run a row leaves no room for a hole
+        return ends
+    top, bottom = _row_and_column(ends[0])[0] - 1, _row_and_column(ends[-1])[0] + 1
+    rows = np.empty(2 * (bottom - top + 1), np.int64)
+    for n in range(len(rows)):
+        rows[n] = (top + n // 2) * ROW + (ROW // 4 if n % 2 else -ROW // 4)
+    blanks, starts = connected(combined(rows, ends, integer(FIRST_ONLY)), integer(0))
+    return combined(rows, blanks[: starts[1]], integer(FIRST_ONLY))
+
+
+@kernel
+def total(ends: np.ndarray) -> complex:
+    """The sum of x + iy over all pixels."""
+    found = 0j
+    for run in range(0, len(ends), 2):
+        (y, x), count = _row_and_column(ends[run]), ends[run + 1] - ends[run]
+        found += count * complex(x + (count - 1) / 2, y)
+    return found
+
+
+@kernel
 def area(ends: np.ndarray) -> int:
-    total = 0
+    count = 0
     for run in range(len(ends) // 2):
-        total += ends[2 * run + 1] - ends[2 * run]
-    return total
+        count += ends[2 * run + 1] - ends[2 * run]
+    return count
 
 
 @kernel
@@ -128,8 +157,8 @@ def _merge(ends: np.ndarray, first: np.ndarray, second: np.ndarray, shift: int, 
         one = first[uint64(i)] if i < len(first) else _BEYOND
         two = second[uint64(j)] + shift if j < len(second) else _BEYOND
         i, j = i + (one <= two), j + (two <= one)
-        ends[uint64(count)] = min(one, two)
-        count += (table >> (i & 1 | (j & 1) << 1) ^ count) & 1  # if it goes in or out here
+        if (table >> (i & 1 | (j & 1) << 1) ^ count) & 1:  # the result goes in or out here
+            ends[uint64(count)], count = min(one, two), count + 1
     return count
 
 

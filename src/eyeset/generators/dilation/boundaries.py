@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from eyeset.eye.circles import length
 from eyeset.eye.compiled import kernel, lean
 from eyeset.eye.regions import IRIS, SCLERA
 from eyeset.generators.dilation.cutout import value_at
@@ -9,7 +10,6 @@ from eyeset.generators.dilation.ellipse import (
     Ellipse,
     between,
     inverse,
-    length,
     mapped,
     point_at,
     reach,

@@ -7,8 +7,9 @@ never leaves it. Indices are unsigned where speed counts, which spares a test fo
 import numpy as np
 from numpy import uint64
 
+from eyeset.eye.circles import length
 from eyeset.eye.compiled import integer, kernel, lean
-from eyeset.generators.dilation.ellipse import Ellipse, length
+from eyeset.generators.dilation.ellipse import Ellipse
 
 TISSUE, PUPIL, HIDDEN = 0, 1, 255  # what a pixel shows
 _LASH_WIDTH = 0.03  # of the iris's radius

@@ -1,7 +1,6 @@
 """Ellipses as maps of the unit circle, for kernels. Points are complex numbers, x + iy."""
 
-import numpy as np
-
+from eyeset.eye.circles import length
 from eyeset.eye.compiled import lean
 
 Ellipse = tuple[complex, complex, complex]  # centre, size, skew: the semi-axes are size ± |skew|
@@ -57,8 +56,3 @@ def reach(inner: Ellipse, outer: Ellipse) -> float:
 def radius_in(back: Ellipse, point: complex) -> float:
     """1 on the edge of the ellipse whose inverse is `back`."""
     return length(point_at(back, point))
-
-
-@lean
-def length(point: complex) -> float:
-    return np.sqrt(point.real * point.real + point.imag * point.imag)  # `abs` is far slower

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from eyeset.eye.circles import length
 from eyeset.eye.compiled import lean
 from eyeset.generators.dilation.cutout import HIDDEN, value_at
 from eyeset.generators.dilation.ellipse import (
     Ellipse,
     between,
     inverse,
-    length,
     point_at,
     radius_in,
 )
