@@ -35,7 +35,10 @@ def synthesized(source, folder, **fitting):
 
 def test_the_networks_have_the_papers_shape():
     generator, masks = Generator(256, 2, 1), torch.zeros(1, 3, 256, 256)
-    dropouts = [layer[2].p for layer in generator.up]
+    dropouts = [
+        round(1 - layer[2](torch.ones(10**5)).bool().float().mean().item(), 1)
+        for layer in generator.up
+    ]
     assert (len(generator.down), dropouts) == (8, [0.5] * 5 + [0] * 2)
     assert Discriminator(2, 1)(masks, generator(masks)).shape == (1, 1, 15, 15)
 

@@ -4,6 +4,7 @@ import os
 import pickle
 import socket
 import sys
+import threading
 
 import pytest
 
@@ -142,6 +143,14 @@ def test_a_cluster_without_workers_is_named(tmp_path, log, monkeypatch):
         pytest.raises(EyesetError, match="no workers"),
     ):
         Render(count=2).run(tmp_path / "out")
+
+
+def test_a_scheduler_that_goes_away_is_named(tmp_path, log):
+    with local_cluster(log, workers=0) as doomed:
+        with pytest.raises(EyesetError, match="went away"), on_cluster(doomed.scheduler_address):
+            threading.Timer(0.5, doomed.close).start()
+            Render(count=2).run(tmp_path / "out")
+        assert not [*tmp_path.iterdir()]
 
 
 def test_a_scheduler_that_does_not_answer_is_named(cli, tmp_path, monkeypatch):

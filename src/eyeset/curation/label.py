@@ -14,7 +14,7 @@ from pydantic import Field
 from eyeset.curation.priority import FEATURES, appearance, most_worth_labelling
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.manifest import Manifest
-from eyeset.datasets.schema import TRAINING
+from eyeset.datasets.schema import FINDINGS, TRAINING
 from eyeset.errors import counted, some
 from eyeset.eye.sample import Sample
 from eyeset.networks.design import SHIPPED, ModelOrShipped
@@ -96,11 +96,9 @@ class Label(Derive):
 
 
 def _write_findings(folder: Path, ids: list[str]) -> None:
-    """In the form of an audit's findings."""
-    same = {"check": "no_eye", "severity": "warning", "other_id": None, "detail": "no eye found"}
-    schema = pa.schema((name, pa.string()) for name in ("id", *same))
-    findings = pa.Table.from_pylist([{"id": name, **same} for name in ids], schema)
-    pq.write_table(findings, folder / "findings.parquet")
+    finding = {"check": "no_eye", "severity": "warning", "detail": "no eye found"}
+    rows = [{"id": name, **finding} for name in ids]
+    pq.write_table(pa.Table.from_pylist(rows, FINDINGS), folder / "findings.parquet")
 
 
 def _in_words(wanted: np.ndarray, eyeless: list[str], first: list[str]) -> str:

@@ -30,6 +30,7 @@ INDEX = pa.schema(
     ]
 )
 _STANDARD = frozenset(INDEX.names)
+FINDINGS = pa.schema((n, pa.string()) for n in ("id", "check", "severity", "other_id", "detail"))
 
 
 def to_row(sample: Sample) -> dict[str, Any]:

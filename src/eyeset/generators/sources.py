@@ -24,7 +24,7 @@ def labelling_note(rows: Dataset, used: Sequence[int]) -> str:
             f"{rows.path} has no masks, and the shipped model found no eye in its training rows. "
             "Ingest it with --masks DIR."
         )
-    made = rows.take(used).table["mask_sha256"].null_count
+    made = rows.take(used).select("mask_sha256")[0].null_count
     text = f" The shipped model made the masks of {counted(made, 'row')}." if made else ""
     if missed := len(rows) - len(used):
         text += f" Left out {counted(missed, 'row')} with no mask, in which no eye was found."

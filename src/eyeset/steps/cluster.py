@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import logging
 import pickle
 import threading
 import uuid
@@ -38,6 +39,8 @@ def on_cluster(address: str | None) -> Iterator[None]:
         return
     try:
         from distributed import Client
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError:
         raise EyesetError(
             "A scheduler needs Dask. In eyeset's folder, run: pip install '.[cluster]'"
@@ -49,6 +52,9 @@ def on_cluster(address: str | None) -> Iterator[None]:
     setting = CLUSTER.set(client)
     try:
         yield
+    except (CancelledError, ClosedClientError, CommClosedError):
+        logging.getLogger("distributed.client").disabled = True  # it would add a traceback
+        raise EyesetError(f"The scheduler at {address} went away, or cancelled the work.") from None
     finally:
         CLUSTER.reset(setting)
         client.close()
@@ -102,8 +108,6 @@ def _outcome(client: "Client", future: "Future") -> Done:
                 "Several workers died on the same rows. Their logs say why; if memory ran out, "
                 "give each more."
             ) from None
-        except CancelledError:
-            raise EyesetError("The scheduler went away, or cancelled the work.") from None
         except ImportError as error:
             raise EyesetError(f"A worker cannot import {error.name}. Install it there.") from None
         except FileNotFoundError as error:

@@ -17,6 +17,7 @@ from eyeset.curation.audit.survey import measured, survey
 from eyeset.curation.audit.waivers import read_waivers, waive
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.manifest import write_json
+from eyeset.datasets.schema import FINDINGS
 from eyeset.steps.step import DatasetPath, Input, Outcome, Step
 
 
@@ -64,7 +65,7 @@ class Audit(Step):
         sizes = {"rows": len(dataset), "rows_located_by_model": found.modelled}
         facts = {**outcome, **sizes, **verdict.as_facts(checks)}
         records = verdict.records(checks)
-        table = pa.Table.from_pylist(records, verdict.FINDINGS)
+        table = pa.Table.from_pylist(records, FINDINGS)
         write_json(folder / "verdict.json", outcome)
         write_json(folder / "report.json", {**facts, "findings": records})
         pq.write_table(table, folder / "findings.parquet", compression="zstd")

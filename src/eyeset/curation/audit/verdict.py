@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-import pyarrow as pa
-
 from eyeset.curation.audit.findings import SEVERITIES, Check
 from eyeset.curation.audit.measure import Survey
+from eyeset.datasets.schema import FINDINGS
 from eyeset.errors import counted, some
 
 _STATUSES = ("failed", "flagged", "waived", "passed", "not run")
-FINDINGS = pa.schema((n, pa.string()) for n in ("id", "check", "severity", "other_id", "detail"))
 
 
 def gravest_first(checks: Sequence[Check]) -> list[Check]:

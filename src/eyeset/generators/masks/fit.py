@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from eyeset.datasets.dataset import Dataset
-from eyeset.datasets.people import People
+from eyeset.datasets.people import WHO, People
 from eyeset.errors import EyesetError, counted
 from eyeset.generators.arrays import keep
 from eyeset.generators.masks.priors import PARAMETERS, Priors, measured
@@ -24,13 +24,13 @@ class FitMasks(Fit):
     use = "fit-masks"
 
     def build(self, folder: Path) -> Outcome:
-        rows = training_rows(Dataset(self.dataset), "fit masks")
+        rows = training_rows(Dataset(self.dataset, streamed=True), "fit masks")
 
         def read(position: int) -> np.ndarray | None:
             sample = labelled(rows[position])
             return measured(sample) if sample.labels else None
 
-        found = list(parallel_map(read, range(len(rows)), "fit masks"))
+        found = list(parallel_map(read, range(len(rows)), "fit masks", portable=True))
         note = labelling_note(rows, [at for at, vector in enumerate(found) if vector is not None])
         vectors = np.array([v for v in found if v is not None and not np.isnan(v).all()])
         if not len(vectors):
@@ -50,5 +50,5 @@ class FitMasks(Fit):
             text + note,
             details={"frame": [width, height], "from_the_paper": papers},
             counts={"rows": len(vectors)},
-            fitted_on=People.of(rows.table),
+            fitted_on=People.of(rows.select(*WHO)),
         )

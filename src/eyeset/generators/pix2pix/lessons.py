@@ -9,6 +9,7 @@ from eyeset.eye.regions import Box
 from eyeset.eye.sample import Sample
 from eyeset.generators.pix2pix.condition import Layout
 from eyeset.generators.pix2pix.look import Look, enlarged, lit
+from eyeset.steps.spill import Spill
 
 Pair = tuple[np.ndarray, np.ndarray]  # a condition, and the uint8 image that goes with it
 
@@ -25,24 +26,28 @@ def canvas_for(frame: tuple[int, int]) -> tuple[int, int]:
 
 
 class Whole(NamedTuple):
-    """A frame a little larger than the generator's square. PNG lets a large set fit in memory."""
+    """A frame a little larger than the generator's square. Its pixels wait on disk."""
 
-    image: bytes
-    mask: bytes
+    pictures: Spill
+    position: int  # among them
     regions: tuple[str, ...]
     look: Look
     spots: np.ndarray
 
     @classmethod
-    def of(cls, image: np.ndarray, sample: Sample, size: int) -> Self:
+    def of(
+        cls, image: np.ndarray, sample: Sample, size: int, pictures: Spill, position: int
+    ) -> Self:
         assert sample.mask is not None
         square = (round(size / _CROP),) * 2
         small, mask = resize(image, square), resize_labels(sample.mask, square)
         look = Look.of(image, sample, small, Layout.of(mask, sample.regions))
-        return cls(encode(small), encode(mask), sample.regions, look, look.spots(sample))
+        pictures[position] = (np.frombuffer(encode(part), np.uint8) for part in (small, mask))
+        return cls(pictures, position, sample.regions, look, look.spots(sample))
 
     def pair(self, size: int, guided: bool, rng: np.random.Generator) -> Pair:
-        image, layout = decode(self.image), Layout.of(decode(self.mask), self.regions)
+        image, mask = (decode(png.tobytes()) for png in self.pictures[self.position])
+        layout = Layout.of(mask, self.regions)
         guide = lit(self.look.painted(layout), self.spots, layout) if guided else None
         box = _square(rng.integers(0, len(image) - size + 1, 2), size)
         return _either_way(layout.condition(guide, rng, box), image[box], rng)

@@ -19,6 +19,7 @@ from eyeset.networks.labeller import labelled
 from eyeset.steps.frames import usual
 from eyeset.steps.parallel import parallel_map
 from eyeset.steps.seeding import rng_for
+from eyeset.steps.spill import Spill
 
 _MOST_DETAILS, _MOST_STRANGERS = 400, 500
 _MOSTLY = 0.8
@@ -50,6 +51,7 @@ class Study:
         unmasked = np.asarray(self.rows.table["mask_sha256"].is_null())
         order = np.lexsort([rng_for("details").random(len(unmasked)), unmasked])
         self._detailed = set(order[:_MOST_DETAILS].tolist())
+        self._pictures = Spill(len(self.rows))
         self._likenesses: list[Likeness] = []
         self._eyes: list[str | None] = []
         self._regions: set[str] = set()
@@ -97,7 +99,7 @@ class Study:
         pattern = pattern_of(sample) if self.recipe.guided else None
         if pattern is not None:
             image = patterned(image, sample, -pattern.data)
-        whole = Whole.of(image, sample, size)
+        whole = Whole.of(image, sample, size, self._pictures, position)
         if self.recipe.guided and position in self._detailed:
             detail = Detail.of(image, sample, whole.spots, size, canvas_for(self.frame))
         return _Row(sample, whole, detail, pattern, Likeness.of(sample))

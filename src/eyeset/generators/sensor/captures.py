@@ -1,11 +1,11 @@
 """The strips of the eyes that two sensors both saw."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from eyeset.datasets import people
 from eyeset.datasets.dataset import Dataset
 from eyeset.errors import EyesetError, suggest
 from eyeset.eye.strip import Strip
@@ -14,6 +14,7 @@ from eyeset.steps.parallel import parallel_map
 from eyeset.steps.seeding import stable_hash
 
 _MOST_OF_AN_EYE = 3  # from each sensor
+_PLACING = ("population", "subject", "origin", "sensor")
 
 
 class Side(NamedTuple):
@@ -49,8 +50,15 @@ class Captures(NamedTuple):
         return Captures(next(sides), next(sides), self.person[:eyes])
 
 
-def eye_of(row: Mapping[str, Any]) -> str:
-    return f"{row['population']}/{row['subject']}/{row['eye'] or row.get('eye_code')}"
+def eyes_of(dataset: Dataset) -> list[str]:
+    """A key for each row's eye."""
+    known = dataset.select(
+        *{"population", "subject", "group", "eye", "eye_code"} & {*dataset.schema.names}
+    )
+    return [
+        f"{person}/{eye}"
+        for person, eye in zip(people.persons(known), people.eye_names(known), strict=True)
+    ]
 
 
 def two_sensors(dataset: Dataset, gallery: str | None, probe: str | None) -> tuple[str, str]:
@@ -80,10 +88,11 @@ class Eye(NamedTuple):
 def shared_eyes(dataset: Dataset, sensors: tuple[str, str], seed: int) -> list[Eye]:
     """The eyes that both sensors saw, by person in a seeded order."""
     found = defaultdict[tuple[str, str], tuple[list[int], ...]](lambda: ([], []))
-    for position, row in enumerate(dataset.table.to_pylist()):
-        if row["subject"] and row["origin"] != "augmented" and row["sensor"] in sensors:
-            sides = found[f"{row['population']}/{row['subject']}", eye_of(row)]
-            sides[sensors.index(row["sensor"])].append(position)
+    rows = people.columns(dataset.select(*_PLACING), *_PLACING)
+    for position, (eye, row) in enumerate(zip(eyes_of(dataset), rows, strict=True)):
+        population, subject, origin, sensor = row
+        if subject and origin != "augmented" and sensor in sensors:
+            found[f"{population}/{subject}", eye][sensors.index(sensor)].append(position)
     if not any(dataset.column("subject")):
         raise EyesetError(
             f"fit sensor needs subject ids, and no row of {dataset.path} that it may use has one."
@@ -112,6 +121,6 @@ def unwrapped(dataset: Dataset, eyes: list[Eye], rows: int, columns: int) -> tup
         ]
         return Side(Strip.stack(strips[at] for _, at in found), *np.array(found).T)
 
-    people = {person: n for n, person in enumerate(dict.fromkeys(eye.person for eye in kept))}
-    person = np.array([people[eye.person] for eye in kept])
+    numbers = {person: n for n, person in enumerate(dict.fromkeys(eye.person for eye in kept))}
+    person = np.array([numbers[eye.person] for eye in kept])
     return Captures(side(0), side(1), person), len(wanted) - len(strips)

@@ -14,7 +14,7 @@ from eyeset.datasets.schema import TRAINING
 from eyeset.errors import EyesetError, counted
 from eyeset.eye.code import COLUMNS, ROWS
 from eyeset.generators.sensor import card, verdict
-from eyeset.generators.sensor.captures import Captures, eye_of, shared_eyes, two_sensors, unwrapped
+from eyeset.generators.sensor.captures import Captures, eyes_of, shared_eyes, two_sensors, unwrapped
 from eyeset.generators.sensor.dictionary import Dictionary
 from eyeset.generators.sensor.eigeniris import Eigeniris
 from eyeset.generators.sensor.method import Method
@@ -105,7 +105,7 @@ class FitSensor(Fit):
                 "verdict": reason,
                 "trial": trial,
                 "populations": verdict.by_population(chosen, attempts),
-                "enrolled": sorted(map(eye_of, firsts.table.to_pylist())),
+                "enrolled": sorted(eyes_of(firsts)),
                 "images": firsts.column("image_sha256")
                 if self.closed_set or (method and method.holds_irises)
                 else [],

@@ -12,7 +12,6 @@ from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.index import Index
 from eyeset.datasets.manifest import Manifest
 from eyeset.datasets.people import UNNAMED, WHO, People
-from eyeset.datasets.schema import to_row
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError
 from eyeset.eye.code import COLUMNS, ROWS
@@ -21,7 +20,7 @@ from eyeset.eye.picture import Picture
 from eyeset.eye.regions import IRIS
 from eyeset.eye.sample import Sample
 from eyeset.eye.strip import Strip
-from eyeset.generators.sensor.captures import eye_of
+from eyeset.generators.sensor.captures import eyes_of
 from eyeset.generators.sensor.translator import FILE_NAME, METHODS, Translator
 from eyeset.networks.locating import located
 from eyeset.steps.kinds import Generate
@@ -78,16 +77,17 @@ class Hallucinate(Generate):
             weights = load_file(model.verified(self.model, FILE_NAME))
             translator = Translator(METHODS[fit["method"]], weights)
             shape = model.recipe["rows"], model.recipe["columns"]
-        held, enrolled = set(fit["images"] if translator else ()), set(fit["enrolled"])
+        held, strangers = set(fit["images"] if translator else ()), np.zeros(len(probes), bool)
+        if fit["closed_set"]:
+            strangers = np.isin(eyes_of(probes), fit["enrolled"], invert=True)
         seen = {(name, s) for name, ids in model.fitted_on.subjects.items() for s in ids}
 
         def unwrapped(position: int) -> tuple[Sample, Strip] | Rejection:
             sample = probes[position]
-            row = to_row(sample)
-            if fit["closed_set"] and eye_of(row) not in enrolled:
-                return Rejection(row["id"], "its eye is not enrolled in this closed set")
-            if row["image_sha256"] in held:
-                return Rejection(row["id"], "the dictionary holds this very image", False)
+            if strangers[position]:
+                return Rejection(sample.id, "its eye is not enrolled in this closed set")
+            if sample.picture.digest in held:
+                return Rejection(sample.id, "the dictionary holds this very image", False)
             strip, _, finder, failure = located(sample, *shape)
             if strip is None:
                 return Rejection(sample.id, str(failure))
