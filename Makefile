@@ -4,7 +4,7 @@ VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: build test browser-test lint install
+.PHONY: build test browser-test bench lint install
 
 build: install  ## Build, audit, train on and score every dataset in params.yaml.
 	$(VENV)/bin/dvc repro
@@ -14,6 +14,9 @@ test: install
 
 browser-test: install  ## Drive the catalog's pages in the `chromium` on PATH.
 	$(VENV)/bin/pytest -m browser tests/catalog/test_browser.py
+
+bench: install  ## Time everything and fill in docs/speed.md. ONLY=peers runs a part.
+	$(VENV)/bin/python -m benchmarks.speed --page $(ONLY)
 
 lint: install
 	$(VENV)/bin/ruff check .

@@ -11,6 +11,7 @@ import click
 from benchmarks.speed import page
 from benchmarks.speed.bench import HOME, Bench
 from benchmarks.speed.case import Case
+from benchmarks.speed.coverage import without_a_case
 from benchmarks.speed.results import run_cases, saved
 from benchmarks.speed.sections import SECTIONS, TABLES
 
@@ -71,8 +72,8 @@ def main(
             click.echo(f"\n{table.name}\n\n{text}", nl=False)
     if to_page and not quick:
         page.PAGE.write_text(page.filled(page.PAGE.read_text(), TABLES, saved(path)))
-    if failed:
-        sys.exit(f"Failed: {' '.join(failed)}")
+    if problems := [f"{name} failed." for name in failed] + without_a_case():
+        sys.exit("\n".join(problems))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.speed.case import Facts
 from benchmarks.speed.environments import ROOT, programs_of
-from benchmarks.speed.inputs import Eyes, Inputs
+from benchmarks.speed.inputs import FEWEST, SMALL, Eyes, Inputs
 from benchmarks.speed.process import Process, Run
 
 CORES = 2
@@ -29,7 +29,6 @@ _SETTINGS = {
     **{f"GIT_{role}_NAME": "eyeset benchmarks" for role in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{role}_EMAIL": "benchmarks@example.com" for role in ("AUTHOR", "COMMITTER")},
 }
-_FEWEST = 48  # rows that every step can work with
 
 
 class Side(NamedTuple):
@@ -49,12 +48,16 @@ class Side(NamedTuple):
 class Bench:
     def __init__(self, home: Path, scratch: Path, quick: bool = False) -> None:
         self.home, self.quick, self.inputs = home, quick, Inputs(home / "inputs")
+        self.kernels = home / "kernels"
         self._lasting, self._passing = scratch, scratch / "case"
         self._shared: dict[object, Any] = {}
         self._passing.mkdir()
 
     def sized(self, eyes: Eyes) -> Eyes:
-        return replace(eyes, rows=min(eyes.rows, _FEWEST)) if self.quick else eyes
+        if not self.quick:
+            return eyes
+        frame = {"width": min(eyes.width, SMALL.width), "height": min(eyes.height, SMALL.height)}
+        return replace(eyes, rows=min(eyes.rows, FEWEST), **frame)
 
     def folder(self, lasting: bool = False) -> Path:
         """An empty folder, which goes with the case or, if `lasting`, with the run."""
@@ -81,22 +84,30 @@ class Bench:
     ) -> Process:
         """A command from eyeset's environment or a peer's, with only its kernels cached."""
         programs = programs_of(peer, self.home / "peers") if peer else Path(sys.executable).parent
-        unset = (*_THREADS, "EYESET_WORKERS")
+        unset = (*_THREADS, "EYESET_WORKERS", "EYESET_SCHEDULER")
         own = {name: value for name, value in os.environ.items() if name not in unset}
         places = {
             "PATH": f"{programs}{os.pathsep}{own['PATH']}",
             "PYTHONPATH": os.pathsep.join(filter(None, (own.get("PYTHONPATH"), str(ROOT)))),
             "XDG_CACHE_HOME": str(self.folder()),
-            "NUMBA_CACHE_DIR": str(self.home / "kernels"),
+            "NUMBA_CACHE_DIR": str(self.kernels),
             "DVC_SITE_CACHE_DIR": str(self._lasting / "dvc"),
         }
         return Process(
             command, inside or self._passing, own | _SETTINGS | places | variables, cores
         )
 
-    def run(self, *command: object, statuses: Collection[int] = (0,), **options: Any) -> Run:
-        """The same, to its end. A run that had to compile is done again."""
+    def run(
+        self,
+        *command: object,
+        statuses: Collection[int] = (0,),
+        fresh: Path | None = None,
+        **options: Any,
+    ) -> Run:
+        """The same, to its end. A run that had to compile is done again, without `fresh`."""
         for _ in range(2):
+            if fresh and fresh.exists():
+                shutil.rmtree(fresh)
             compiled = self._kernels()
             with self.start(*command, **options) as process:
                 run = process.finish(statuses)
@@ -121,4 +132,4 @@ class Bench:
         return path
 
     def _kernels(self) -> set[tuple[Path, float]]:
-        return {(path, path.stat().st_mtime) for path in self.home.glob("kernels/*/*.nbi")}
+        return {(path, path.stat().st_mtime) for path in self.kernels.glob("*/*.nbi")}

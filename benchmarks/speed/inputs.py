@@ -21,6 +21,7 @@ from eyeset.steps.parallel import parallel_map
 
 SEED = 80_417  # no default and no threshold was chosen on these people
 CAPTURES = 2  # of each eye, one by each of two sensors
+FEWEST = 48  # rows that every step can work with
 SPOILED = 0.5  # share of masks
 _RENDERS = 200  # behind a set whose eyes need not all differ
 _JPEG_QUALITY = 90

@@ -1,10 +1,10 @@
 """eyeset beside its peers."""
 
 from benchmarks.speed.case import Table
-from benchmarks.speed.peers import irises, loading, pictures
+from benchmarks.speed.peers import irises, loading, pictures, tools
 from benchmarks.speed.peers.contest import processes, speeds
 
-CONTESTS = [contest for module in (irises, pictures, loading) for contest in module.CONTESTS]
+CONTESTS = [contest for module in (irises, pictures, loading, tools) for contest in module.CONTESTS]
 
 TABLES = [
     Table(

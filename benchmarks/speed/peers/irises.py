@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.case import agree
-from benchmarks.speed.inputs import SMALL, VGA, Eyes, distinct
+from benchmarks.speed.inputs import FEWEST, SMALL, VGA, Eyes, distinct
 from benchmarks.speed.peers.contest import ROUNDS, Bout, Contest, as_arrays
 from eyeset.eye.alignment import rolled, turns_to_any
 from eyeset.eye.code import COLUMNS, ROWS
@@ -70,7 +70,7 @@ def hallucination(bench: Bench, eyes: Eyes) -> Bout:
 
 def _codes(bench: Bench, eyes: Eyes) -> tuple[np.ndarray, np.ndarray]:
     """Probes and a gallery: some eyes' codes and masks, with a quarter of the bits flipped."""
-    samples = bench.inputs.open(replace(eyes, rows=48))
+    samples = bench.inputs.open(replace(eyes, rows=FEWEST))
     known = np.array([LogGabor().code(strip_of(eye, ROWS, COLUMNS)) for eye in samples])
     rng = np.random.default_rng(eyes.seed)
     codes = known[rng.integers(len(known), size=2 * eyes.rows)]

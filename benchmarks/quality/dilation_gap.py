@@ -1,6 +1,6 @@
 """Benalcazar et al.'s experiment on rendered eyes, whose dilation can be chosen.
 
-    python benchmarks/dilation_gap.py OUT [--size N]
+    python -m benchmarks.quality.dilation_gap OUT [--size N]
 
 A network that learns from pupils of 0.35 +- 0.07 is tested on 0.16 to 0.71, beside one that
 also has dilated copies, and one that learns from the same people over the full range.

@@ -1,15 +1,12 @@
-"""How well and how fast `eyeset label` labels a dataset that already has masks or circles.
+"""How well `eyeset label` labels a dataset that already has masks or circles.
 
-    python benchmarks/label.py DS [--model M]
+    python -m benchmarks.quality.label DS [--model M]
 
 Its masks and circles are taken away, the command is run, and the two are compared.
 A frame in which no eye is found scores 0.
 """
 
-import resource
 import subprocess
-import time
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,26 +14,9 @@ import click
 import numpy as np
 
 import eyeset
+from benchmarks.making import stored, unlabelled
 from eyeset.evaluation.overlap import confusion, scores
 from eyeset.evaluation.tabulation import over_frames
-from eyeset.eye.geometry import Geometry
-from eyeset.steps.kinds import Transform
-
-
-class Strip(Transform):
-    use = "strip"
-
-    def apply(self, sample, rng):
-        nothing = {"labels": None, "regions": (), "label_source": None, "geometry_source": None}
-        yield replace(sample, geometry=Geometry(), **nothing)
-
-
-def timed(*command):
-    """Seconds of the clock and of the CPU."""
-    cpu = lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])  # noqa: E731
-    before = np.array([time.perf_counter(), cpu()])
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
-    return np.array([time.perf_counter(), cpu()]) - before
 
 
 def report_masks(truth, made):
@@ -74,11 +54,10 @@ def report_circles(truth, made):
 def main(dataset, model):
     with TemporaryDirectory() as scratch:
         bare, out = Path(scratch, "bare"), Path(scratch, "out")
-        Strip(dataset=dataset).run(bare)
-        clock, cpu = timed("eyeset", "label", bare, "--model", model, "--out", out)
-        truth, made = eyeset.open(dataset), eyeset.open(out)
-        print(f"{len(made):,} frames in {clock:.1f} s ({cpu:.1f} s of CPU), start-up included:")
-        print(f"  {len(made) / clock:.1f} a second; no eye in {made.manifest.details['no_eye']}")
+        truth = eyeset.open(dataset)
+        stored(map(unlabelled, truth), bare)
+        subprocess.run(["eyeset", "label", bare, "--model", model, "--out", out], check=True)
+        made = eyeset.open(out)
         report_masks(truth, made)
         report_circles(truth, made)
 

@@ -1,11 +1,10 @@
 """How much of planted mask damage each repair undoes, and how much harm it does to sound masks.
 
-    python benchmarks/repair.py DS [--where SQL]
+    python -m benchmarks.quality.repair DS [--where SQL]
 
 The masks of DS are taken as the truth, for both methods alike.
 """
 
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -70,14 +69,12 @@ def restored(method, truths, eyes):
 
 
 def harm(method, eyes):
-    start = time.process_time()
     mended = method(eyes)
-    milliseconds = 1000 * (time.process_time() - start) / len(eyes)
     changed = [
         (new != eye.mask).sum() / max(np.count_nonzero(eye.mask), 1)
         for new, eye in zip(mended, eyes, strict=True)
     ]
-    return f"mean {np.mean(changed):.4%}, most {max(changed):.3%}; {milliseconds:.1f} ms a mask"
+    return f"mean {np.mean(changed):.4%}, most {max(changed):.3%}"
 
 
 @click.command(help=__doc__)

@@ -1,27 +1,15 @@
 """Each source of circles, and each matcher, on the same rendered eyes.
 
-Run: python benchmarks/matchers.py
+Run: python -m benchmarks.quality.matchers
 """
 
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import eyeset
+from benchmarks.making import stored, unlabelled
 from eyeset.evaluation.recognition.step import Match
-from eyeset.eye.geometry import Geometry
 from eyeset.generators.render.step import Render
-
-
-class Unlabelled(Render):
-    def make(self, number):
-        return replace(
-            super().make(number),
-            labels=None,
-            regions=(),
-            label_source=None,
-            geometry=Geometry(),
-            geometry_source=None,
-        )
 
 
 def show(name, facts):
@@ -32,7 +20,7 @@ def show(name, facts):
 def main(folder):
     people = {"subjects": 24, "seed": 13, "test": 0.4, "val": 0}
     Render(**people).run(folder / "labelled")
-    Unlabelled(**people).run(folder / "bare")
+    stored(map(unlabelled, eyeset.open(folder / "labelled")), folder / "bare")
 
     fused = Match(dataset=folder / "labelled", matcher="fusion").run().details
     for name, facts in {**fused["beside"], "fusion": fused}.items():

@@ -4,7 +4,7 @@ Each photograph in CIRCLES.csv (columns ID, x_pup, y_pup, r_pup, x_iri, y_iri, r
 again several times: turned, rescaled, dilated, relit, tinted if grey, and given glints. Copies of
 one photograph are far more alike than two real captures, so this tests the finding of circles.
 
-Run: python benchmarks/close_ups.py OUT CIRCLES.csv... [--same A.png=B.png]...
+Run: python -m benchmarks.quality.close_ups OUT CIRCLES.csv... [--same A.png=B.png]...
      eyeset match OUT
 """
 

@@ -1,6 +1,6 @@
 """What `fit sensor` chooses for each pair of rendered sensors, and what that does to matching.
 
-Run: python benchmarks/cross_sensor.py [PROBE_SENSOR]...
+Run: python -m benchmarks.quality.cross_sensor [PROBE_SENSOR]...
 """
 
 import sys

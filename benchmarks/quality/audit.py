@@ -1,15 +1,11 @@
-"""What the audit finds of faults planted in a dataset, and how fast it runs.
+"""What the audit finds of faults planted in a dataset.
 
-    python benchmarks/audit.py faults DS [--where SQL]
-    python benchmarks/audit.py speed DS [--cleanvision PYTHON]
-    python benchmarks/audit.py scaling DS
+    python -m benchmarks.quality.audit DS [--where SQL]
 
 The rows of DS are taken to be sound, so a fault that is really there counts as a false alarm.
 """
 
 import json
-import subprocess
-import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -19,35 +15,9 @@ import click
 import numpy as np
 
 import eyeset
+from benchmarks.making import stored
 from eyeset.curation import faults as plant
 from eyeset.curation.audit import Audit
-from eyeset.curation.audit.measure import all_measures
-from eyeset.curation.audit.survey import survey
-from eyeset.eye.geometry import Geometry
-from eyeset.steps.kinds import DatasetStep
-
-IN_CLEANVISION = ("Copies", "Blur", "Exposure")
-CLEANVISION = """
-import json, resource, sys, time
-from cleanvision import Imagelab
-def cpu():
-    whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
-    return sum(sum(resource.getrusage(w)[:2]) for w in whose)
-start = cpu(), time.perf_counter()
-Imagelab(data_path=sys.argv[1], verbose=False).find_issues(verbose=False)
-print(json.dumps([cpu() - start[0], time.perf_counter() - start[1]]))
-"""
-
-
-def stored(samples, path):
-    class Planted(DatasetStep):
-        use = "planted"
-
-        def build(self, folder):
-            return self.store(folder, samples)
-
-    Planted().run(path)
-    return eyeset.open(path)
 
 
 def flagged(samples, check):
@@ -113,12 +83,7 @@ def identities(samples, rng):
     show("one person, two ids", "identity", flagged(rows, "identity"), planted, sound)
 
 
-@click.group(help=__doc__)
-def main():
-    pass
-
-
-@main.command()
+@click.command(help=__doc__)
 @click.argument("path", type=Path)
 @click.option(
     "--where", default="true", help="The rows to use, to keep tuning and reporting apart."
@@ -126,8 +91,7 @@ def main():
 @click.option("--count", default=50, help="Rows that get each fault, up to half of all.")
 @click.option("--only", type=click.Choice(["copies", "blur", "masks", "identity"]))
 @click.option("--seed", default=1)
-def faults(path, where, count, only, seed):
-    """Plant each fault, and count the rows found and the sound rows flagged."""
+def main(path, where, count, only, seed):
     dataset = eyeset.open(path).where(where)
     samples = list(dataset.take(np.flatnonzero(~dataset.index.image_sha256.duplicated())))
     samples = [sample.packed() for sample in samples]
@@ -142,59 +106,6 @@ def faults(path, where, count, only, seed):
         in_place(samples, plant.shifted_mask, "mask_misaligned", count, rng, lambda s: s.labels)
     if only in (None, "identity"):
         identities(samples, rng)
-
-
-def timed(label, rows, work):
-    cpu, wall = time.process_time(), time.perf_counter()
-    work()
-    rate(label, rows, time.process_time() - cpu, time.perf_counter() - wall)
-
-
-def rate(label, rows, cpu, wall):
-    click.echo(f"| {label} | {rows:,} | {cpu:.2f} | {wall:.2f} | {rows / cpu:.0f} |")
-
-
-def warm_up(dataset):
-    """Imports and compilation are left out, for eyeset as for CleanVision."""
-    click.echo("| | images | CPU s | wall s | images a CPU-second |\n|---|---|---|---|---|")
-    survey(dataset.take(range(min(len(dataset), 200))), all_measures())
-    import great_expectations  # noqa: F401
-
-
-@main.command()
-@click.argument("path", type=Path)
-@click.option("--cleanvision", type=Path, help="A Python that has CleanVision installed.")
-def speed(path, cleanvision):
-    """Time the whole audit, and the checks that CleanVision also has."""
-    dataset = eyeset.open(path)
-    warm_up(dataset)
-    shared = [measure for measure in all_measures() if type(measure).__name__ in IN_CLEANVISION]
-    timed("eyeset: whole audit", len(dataset), Audit(dataset=path).run)
-    with TemporaryDirectory() as scratch:  # CleanVision reads no masks, and locates no eye
-        unlabelled = (replace(s, labels=None, regions=(), geometry=Geometry()) for s in dataset)
-        bare = stored(unlabelled, Path(scratch, "bare"))
-        timed("eyeset: copies, blur, exposure", len(bare), lambda: survey(bare, shared))
-        survey(bare.take([0]), shared, locate=True)
-        some = bare.take(range(min(len(bare), 200)))
-        timed("the same, locating the eye", len(some), lambda: survey(some, shared, locate=True))
-    if cleanvision:
-        with TemporaryDirectory() as folder:
-            for number, sample in enumerate(dataset):
-                Path(folder, f"{number}{sample.picture.suffix}").write_bytes(sample.picture.data)
-            command = [cleanvision, "-c", CLEANVISION, folder]
-            output = subprocess.run(command, capture_output=True, check=True).stdout
-        rate("CleanVision", len(dataset), *json.loads(output.splitlines()[-1]))
-
-
-@main.command()
-@click.argument("path", type=Path)
-def scaling(path):
-    """Time every measure but identity on a tenth of the rows, and on all."""
-    dataset = eyeset.open(path)
-    warm_up(dataset)
-    measures = [measure for measure in all_measures() if type(measure).__name__ != "Identity"]
-    for part in (dataset.take(range(len(dataset) // 10)), dataset):
-        timed("all measures but identity", len(part), lambda part=part: survey(part, measures))
 
 
 if __name__ == "__main__":
