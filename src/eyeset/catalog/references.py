@@ -8,9 +8,11 @@ from eyeset.errors import EyesetError
 LATEST = "latest"
 DEREGISTERED = "!"  # gto's suffix for a version that is no longer to be used
 
-_NUMBER = r"(0|[1-9][0-9]*)"
+_NUMBER = r"(0|[1-9][0-9]{0,17})"
+_PART = r"[0-9A-Za-z-]{1,64}"
 _VERSION = re.compile(
-    rf"v?{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-([0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*))?"
+    rf"v?{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-({_PART}(?:\.{_PART})*))?"
+    r"(?<!\.lock)"  # which git refuses as the end of a tag
 )
 TAG = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_-]*@(?=v){_VERSION.pattern}")
 

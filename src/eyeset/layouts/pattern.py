@@ -14,13 +14,20 @@ from eyeset.layouts.spellings import EYES, SPLITS
 
 _COLUMNS = ("subject", "eye", "session", "sensor", "split")
 _SPELLINGS = {"eye": EYES, "split": SPLITS}
-_PIECE = re.compile(r"\{(\w*)(?::0?(\d+)d?)?\}|(\*)|([^{}*]+)|(.)")
+_PIECE = re.compile(r"\{(\w*)(?::0?([1-9][0-9]{0,2})d?)?\}|(\*+)|([^{}*]+)|(.)")
+# Each one more multiplies the ways in which a name must be tried.
+_RUN_TOGETHER = re.compile(r"(?:\{(?!eye|split)\w*\}|\*++){5}")
 
 
 class Pattern:
     """Matches the end of a path. `{n}` and `*` are skipped; any other field becomes a column."""
 
     def __init__(self, text: str) -> None:
+        if _RUN_TOGETHER.search(text):
+            raise EyesetError(
+                f"The pattern {text} has five fields with nothing between them. "
+                "Give them widths, as in {subject:3}."
+            )
         self.text = text
         self.suffix = PurePosixPath(text).suffix.lower()
         if self.suffix not in PICTURE_SUFFIXES:

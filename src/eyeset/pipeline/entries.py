@@ -55,7 +55,7 @@ def read_sections() -> Sections:
     """The entries of each verb, as written."""
     try:
         document = YAML(typ="safe", pure=True).load(PARAMS) or {}
-    except YAMLError as error:
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
         raise EyesetError(
             f"{PARAMS}{f', line {mark.line + 1}' if mark else ''}: {problem}."
@@ -126,6 +126,11 @@ def entry_for(sections: Sections, verb: str, name: str) -> Entry:
         several = get_origin(kind.model_fields[field].annotation) is tuple
         values[field] = paths if several else paths[0]
     step = configured(kind, values, lambda key: f"{where}.{key}".removesuffix("."))
+    for field, path, _ in step.inputs():
+        if "\0" in str(path):  # as "raw\001" is, to YAML
+            raise EyesetError(
+                f"{where}.{field} is not a path. Write a backslash in 'single quotes'."
+            )
     return Entry(verb, name, f"{verb}@{name}", step, Path(VERBS[verb].folder, name), mends)
 
 

@@ -51,7 +51,7 @@ def step_named(use: str) -> "type[Step]":
     module, _, name = (listings()[use].dotted_name if use in listings() else use).rpartition(".")
     try:
         step = getattr(import_module(module), name)
-    except (ImportError, AttributeError, ValueError) as error:
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
         raise EyesetError(f"Cannot load the step `{use}`: {error}.") from None
     if not (isinstance(step, type) and issubclass(step, Step)):
         raise EyesetError(f"`{use}` is not a subclass of eyeset.steps.step.Step.")

@@ -19,7 +19,7 @@ STANDARD: Values = {**BY_NUMBER, **BY_COLOUR}
 
 _MEANINGS = {**LABELS, "none": NONE, "background": NONE}
 _NAMES = {NONE: "none"} | {label: region for region, label in LABELS.items()}
-_TRIPLE = re.compile(r"\(?\b(\d{1,3}) *, *(\d{1,3}) *, *(\d{1,3})\b\)?")
+_TRIPLE = re.compile(r"(?:rgb *\(|\(|\b) *(\d{1,3}) *, *(\d{1,3}) *, *(\d{1,3})\b *\)?", re.I)
 _FILLER_WORDS = {"left", "right", "l", "r", "eye", "mask", "masks", "region", "area", "visible"}
 
 
@@ -34,21 +34,23 @@ class Palette:
     def parse(cls, text: str | None) -> "Palette":
         """From `1=iris,2=pupil`, `#ffff00=sclera`, `255,0,0=iris` or `Pupille=pupil`."""
         values: dict[Value, int] = {}
-        names = {}
-        hexed = _TRIPLE.sub(
-            lambda m: "#{:02x}{:02x}{:02x}".format(*map(int, m.groups())), text or ""
-        )
+        names: dict[str, int] = {}
+        hexed = _TRIPLE.sub(_in_hex, text or "")
         for item in filter(str.strip, re.split("[,;]", hexed)):
             sides = [side.strip().casefold() for side in re.split("[=:]", item)]
-            if len(sides) != 2:
+            if len(sides) != 2 or not all(sides):
                 raise EyesetError(f"Write --palette as VALUE=REGION,..., not `{item.strip()}`.")
             key, meaning = (
                 sides if sides[1] in _MEANINGS or sides[0] not in _MEANINGS else sides[::-1]
             )
             if meaning not in _MEANINGS:
                 raise EyesetError(f"`{meaning}` is not a region. {suggest(meaning, _MEANINGS)}")
-            names[key] = label = _MEANINGS[meaning]
-            if (value := _value(key)) and values.setdefault(value, label) != label:
+            label, value = _MEANINGS[meaning], _value(key)
+            earlier = (
+                names.setdefault(key, label),
+                values.setdefault(value, label) if value else label,
+            )
+            if earlier != (label, label):
                 raise EyesetError(f"--palette gives {key} two meanings.")
         return cls(values, names)
 
@@ -85,11 +87,20 @@ def as_option(values: Mapping[Value, int | None]) -> str:
     return f"--palette '{','.join(items)}'"
 
 
+def _in_hex(triple: re.Match[str]) -> str:
+    parts = [int(part) for part in triple.groups()]
+    if max(parts) > 255:
+        raise EyesetError(f"--palette has {triple[0].strip()}, but colours run from 0 to 255.")
+    return f"#{bytes(parts).hex()}"
+
+
 def _value(key: str) -> Value | None:
-    if re.fullmatch(r"-?\d+", key):
+    if re.fullmatch(r"-?\d{1,20}", key):
         return level(int(key))
     try:
         red, green, blue = ImageColor.getrgb("lime" if key == "green" else key)[:3]
     except ValueError:
+        if key.startswith("#"):
+            raise EyesetError(f"`{key}` is not a colour. Write it like #ff0000.") from None
         return None
     return red, green, blue
