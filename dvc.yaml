@@ -7,7 +7,7 @@
 
 vars:  # a section that params.yaml lacks is empty
   - {source: {}, export: {}, ingest: {}, derive: {}, fit: {}}
-  - {generate: {}, merge: {}, train: {}, evaluate: {}, match: {}, compare: {}}
+  - {generate: {}, merge: {}, train: {}, evaluate: {}, match: {}, compare: {}, fid: {}}
 
 stages:
   plan:
@@ -197,6 +197,23 @@ stages:
         - training/${key}/comparison.json: *kept
         - training/${key}/comparison.png: *kept
         - training/${key}/frames.parquet: *kept
+        - training/${key}/manifest.json: *in-git
+      metrics:
+        - training/${key}/metrics.json: *in-git
+
+  fid:
+    foreach: ${fid}
+    do:
+      cmd: eyeset stage fid ${key}
+      params:
+        - fid.${key}
+        - fingerprints.json: ["fid.${key}"]
+      deps:
+        - datasets/${item.from}
+        - curation/reports/${item.from}/verdict.json
+        - datasets/${item.with}
+        - curation/reports/${item.with}/verdict.json
+      outs:
         - training/${key}/manifest.json: *in-git
       metrics:
         - training/${key}/metrics.json: *in-git

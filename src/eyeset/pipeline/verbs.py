@@ -36,4 +36,5 @@ VERBS = {
     "evaluate": Verb("training", {**_FROM, "model": Link("model", ("train",))}),
     "match": Verb("training", {**_FROM, "probes": Link("probes", DATASET_VERBS)}),
     "compare": Verb("training", {**_FROM, "with": Link("instead", DATASET_VERBS)}),
+    "fid": Verb("training", {**_FROM, "with": Link("other", DATASET_VERBS)}),
 }
