@@ -16,7 +16,7 @@ import numpy as np
 import eyeset
 from benchmarks.making import stored, unlabelled
 from eyeset.evaluation.overlap import confusion, scores
-from eyeset.evaluation.tabulation import over_frames
+from eyeset.evaluation.tabulation import over_frames, tabulated
 
 
 def report_masks(truth, made):
@@ -27,7 +27,8 @@ def report_masks(truth, made):
             frames.append(scores(confusion(true.mask, mask, true.regions), true.regions))
             confidence.append(found.extra["label_confidence"])
     if frames:
-        print(f"IoU, mean over {len(frames):,} frames: {over_frames(frames, np.mean)['iou']}")
+        means = over_frames(tabulated(frames), np.mean)["iou"]
+        print(f"IoU, mean over {len(frames):,} frames: {means}")
         ious = np.array([frame.get("iou.iris_with_pupil", np.nan) for frame in frames])
         for low, high in ((0, 0.01), (0.01, 0.7), (0.7, 0.85), (0.85, 1)):
             inside = ious[(np.array(confidence) >= low) & (np.array(confidence) < high)]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from eyeset.evaluation.overlap import confusion, scores
-from eyeset.evaluation.tabulation import by_dilation, over_frames
+from eyeset.evaluation.tabulation import by_dilation, over_frames, tabulated
 
 EVERY = ("sclera", "iris", "pupil")
 
@@ -53,6 +53,6 @@ def test_a_class_that_the_model_misses_scores_zero():
 
 def test_means_are_over_the_frames_that_define_them():
     frames = [{"iou.iris": 0.5, "iou.pupil": 0.2}, {"iou.iris": 0.7}, {"iou.iris": 0.9}]
-    assert over_frames(frames, np.mean)["iou"] == {"iris": 0.7, "pupil": 0.2}
-    bins = by_dilation([*frames, {"iou.iris": 0}], [0.2, 0.25, 0.6, None], 4)
+    assert over_frames(tabulated(frames), np.mean)["iou"] == {"iris": 0.7, "pupil": 0.2}
+    bins = by_dilation(tabulated([*frames, {"iou.iris": 0}]), [0.2, 0.25, 0.6, None], 4)
     assert [(b["low"], b["frames"], b["iris_iou"]) for b in bins] == [(0.2, 2, 0.6), (0.5, 1, 0.9)]

@@ -1,5 +1,6 @@
 """Rows in groups, by any column."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +10,12 @@ from eyeset.datasets.dataset import Dataset
 from eyeset.errors import EyesetError, suggest
 
 _MOST_GROUPS = 100
+
+
+def binned(values: Sequence[float], bins: int) -> tuple[list[tuple[float, float]], np.ndarray]:
+    """Equal-width bins that span some numbers, and the bin that each is in."""
+    edges = np.histogram_bin_edges(values, bins)
+    return list(pairwise(edges.tolist())), np.digitize(values, edges[1:-1])
 
 
 def groups_by(rows: Dataset, column: str, bins: int) -> dict[str, np.ndarray]:
@@ -23,9 +30,10 @@ def groups_by(rows: Dataset, column: str, bins: int) -> dict[str, np.ndarray]:
     present = sorted({value for value in values if value is not None and value == value})
     names = {value: str(value) for value in present}
     if numeric and len(present) > 2 * bins:
-        edges = np.histogram_bin_edges(present, bins)
-        spans = [f"{low:.3g} to {high:.3g}" for low, high in pairwise(edges)]
-        names = {value: spans[np.digitize(value, edges[1:-1])] for value in present}
+        spans, places = binned(present, bins)
+        names = {
+            v: "{:.3g} to {:.3g}".format(*spans[at]) for v, at in zip(present, places, strict=True)
+        }
     if len({*names.values()}) > _MOST_GROUPS:
         raise EyesetError(f"`{column}` has {len(names):,} values; the limit is {_MOST_GROUPS}.")
     labels = np.array([names.get(value, "unknown") for value in values])

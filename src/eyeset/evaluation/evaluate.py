@@ -1,5 +1,6 @@
 """The `evaluate` step."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,9 +13,16 @@ from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.manifest import Manifest, write_json
 from eyeset.datasets.results import write_csv
 from eyeset.evaluation.breakdown import groups_by
-from eyeset.evaluation.overlap import CLASSES, FRAME_MEASURES, scores
+from eyeset.evaluation.overlap import CLASSES, FRAME_MEASURES, Scores, scores
 from eyeset.evaluation.scoring import is_disjoint, notes_on, scorable, scored
-from eyeset.evaluation.tabulation import BIN_COLUMNS, by_dilation, by_group, in_words, over_frames
+from eyeset.evaluation.tabulation import (
+    BIN_COLUMNS,
+    by_dilation,
+    by_group,
+    in_words,
+    over_frames,
+    tabulated,
+)
 from eyeset.networks.design import ModelOrShipped
 from eyeset.steps.step import DatasetPath, Input, Outcome, Step
 
@@ -46,11 +54,14 @@ class Evaluate(Step):
 
         from eyeset.networks.segmenter import Segmenter
 
-        counts, frames = np.zeros((4, 4), np.int64), []
-        for frame_counts, frame_scores in scored(Segmenter.load(self.model), rows):
-            counts += frame_counts
-            frames.append(frame_scores)
+        counts = np.zeros((4, 4), np.int64)
 
+        def pooling() -> Iterator[Scores]:
+            for frame_counts, frame_scores in scored(Segmenter.load(self.model), rows):
+                counts[:] += frame_counts
+                yield frame_scores
+
+        frames = tabulated(pooling())
         notes = notes_on(rows, model.fitted_on)
         notes.append(
             f"The model had {model.details['steps']:,} steps on {model.counts['rows']:,} rows."
@@ -70,7 +81,6 @@ class Evaluate(Step):
         write_json(folder / "metrics.json", {**headline, "note": " ".join(notes)})
         write_json(folder / "scores.json", result)
         write_csv(folder / "by-dilation.csv", BIN_COLUMNS, result["by_dilation"])
-        ious = {f"iou_{name}": [frame.get(f"iou.{name}") for frame in frames] for name in CLASSES}
-        columns = {name: pa.array(values, pa.float64()) for name, values in ious.items()}
+        columns = {f"iou_{n}": pa.array(frames[f"iou.{n}"], from_pandas=True) for n in CLASSES}
         pq.write_table(pa.table({"id": rows.table["id"], **columns}), folder / "frames.parquet")
         return Outcome(in_words(result), result)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_BLOCK = 1000  # rows of a kernel matrix held at a time
+_BLOCK = 250  # rows of a kernel matrix held at a time
 
 
 def frechet_distance(one: np.ndarray, other: np.ndarray) -> float:
@@ -11,9 +11,8 @@ def frechet_distance(one: np.ndarray, other: np.ndarray) -> float:
     With each covariance as RᵀR, the trace of the root of their product is the sum of the singular
     values of R₁R₂ᵀ. That stays exact with fewer rows than features, where a matrix root does not.
     """
-    sets = [rows.astype(np.float64) for rows in (one, other)]
-    a, b = map(_root_of_covariance, sets)
-    apart = np.square(sets[0].mean(0) - sets[1].mean(0)).sum()
+    a, b = (_root_of_covariance(rows) for rows in (one, other))
+    apart = np.square(one.mean(0, np.float64) - other.mean(0, np.float64)).sum()
     cross = np.linalg.svd(a @ b.T, compute_uv=False).sum()
     return max(float(apart + np.square(a).sum() + np.square(b).sum() - 2 * cross), 0.0)
 
@@ -28,7 +27,9 @@ def kernel_distance(one: np.ndarray, other: np.ndarray) -> tuple[float, float]:
 
 
 def _root_of_covariance(rows: np.ndarray) -> np.ndarray:
-    return np.asarray(np.linalg.qr((rows - rows.mean(0)) / np.sqrt(len(rows) - 1), mode="r"))
+    rows = rows - rows.mean(0, np.float64)
+    rows /= np.sqrt(len(rows) - 1)
+    return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
 def _sums(rows: np.ndarray, others: np.ndarray) -> np.ndarray:

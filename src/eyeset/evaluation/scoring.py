@@ -43,7 +43,7 @@ def scored(segmenter: "Segmenter", rows: Dataset) -> Iterable[tuple[np.ndarray, 
         counts = confusion(sample.mask, segmenter.segment(sample.image).mask, regions)
         return counts, scores(counts, regions)
 
-    return parallel_map(work, range(len(rows)), "evaluate")
+    return parallel_map(work, range(len(rows)), "evaluate", portable=True)
 
 
 def is_disjoint(rows: Dataset, fitted_on: People) -> bool:

@@ -1,22 +1,30 @@
 """Per-frame segmentation scores, summed up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from eyeset.errors import counted
+from eyeset.evaluation.breakdown import binned
 from eyeset.evaluation.overlap import CLASS_MEASURES, CLASSES, FRAME_MEASURES, Scores
 
 BIN_COLUMNS = ["dilation", "low", "high", "frames", "iris_iou", "pupil_iou"]
+_MEASURES = (*(f"{m}.{name}" for m in CLASS_MEASURES for name in CLASSES), *FRAME_MEASURES)
 
 
-def over_frames(frames: list[Scores], statistic: Callable[[list[float]], Any]) -> dict[str, Any]:
+def tabulated(frames: Iterable[Scores]) -> np.ndarray:
+    """A record for each frame, with NaN for the measures that it does not define."""
+    records = (tuple(frame.get(name, np.nan) for name in _MEASURES) for frame in frames)
+    return np.fromiter(records, [(name, float) for name in _MEASURES])
+
+
+def over_frames(frames: np.ndarray, statistic: Callable[[np.ndarray], Any]) -> dict[str, Any]:
     """A statistic of each measure, over the frames that define it."""
 
     def of(name: str) -> float | None:
-        values = [frame[name] for frame in frames if name in frame]
-        return round(float(statistic(values)), 4) if values else None
+        values = frames[name][~np.isnan(frames[name])]
+        return round(float(statistic(values)), 4) if len(values) else None
 
     by_class = {
         measure: {name: value for name in CLASSES if (value := of(f"{measure}.{name}")) is not None}
@@ -26,17 +34,14 @@ def over_frames(frames: list[Scores], statistic: Callable[[list[float]], Any]) -
 
 
 def by_dilation(
-    frames: list[Scores], dilations: list[float | None], bins: int
+    frames: np.ndarray, dilations: list[float | None], bins: int
 ) -> list[dict[str, Any]]:
     """Mean IoU in equal-width bins that span the frames' dilations. Empty bins are left out."""
-    known = [(ratio, frame) for ratio, frame in zip(dilations, frames, strict=True) if ratio]
-    edges = np.histogram_bin_edges([ratio for ratio, _ in known], bins)
-    members: list[list[Scores]] = [[] for _ in range(bins)]
-    for ratio, frame in known:
-        members[np.digitize(ratio, edges[1:-1])].append(frame)
+    known = np.flatnonzero([bool(ratio) for ratio in dilations])
+    spans, places = binned([dilations[row] or 0 for row in known], bins)
     table = []
-    for low, high, inside in zip(edges, edges[1:], members, strict=False):
-        if inside:
+    for number, (low, high) in enumerate(spans):
+        if len(inside := frames[known[places == number]]):
             iou = over_frames(inside, np.mean)["iou"]
             span = np.round([(low + high) / 2, low, high], 3).tolist()
             row = (*span, len(inside), iou.get("iris"), iou.get("pupil"))
@@ -44,10 +49,10 @@ def by_dilation(
     return table
 
 
-def by_group(frames: list[Scores], groups: dict[str, np.ndarray]) -> dict[str, Any]:
+def by_group(frames: np.ndarray, groups: dict[str, np.ndarray]) -> dict[str, Any]:
     """Each group's number of frames and mean IoUs."""
     return {
-        name: {"frames": len(rows), **over_frames([frames[row] for row in rows], np.mean)["iou"]}
+        name: {"frames": len(rows), **over_frames(frames[rows], np.mean)["iou"]}
         for name, rows in groups.items()
     }
 

@@ -33,15 +33,21 @@ def known_formats() -> dict[str, Format]:
     return {kind.name: kind() for kind in subclasses_in(formats, Format)}
 
 
-def each_row(dataset: Dataset, work: Callable[[Sample, str], R]) -> Iterable[R]:
+def each_row(
+    dataset: Dataset, work: Callable[[Sample, str], R], portable: bool = True
+) -> Iterable[R]:
     """`work` on each sample and a file stem that is its alone on every system."""
-    stems = list(_stems(dataset.column("id")))
-    return parallel_map(lambda n: work(dataset[n], stems[n]), range(len(dataset)), "export")
+    stems, rows = list(_stems(dataset.column("id"))), range(len(dataset))
+    return parallel_map(lambda n: work(dataset[n], stems[n]), rows, "export", portable)
 
 
 def save(folder: Path, name: str, data: bytes) -> str:
-    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-    (folder / name).write_bytes(data)
+    path = folder / name
+    try:
+        path.write_bytes(data)
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
     return name
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from safetensors import SafetensorError
@@ -16,6 +17,7 @@ from eyeset.networks.tensors import batch_of, channels_last, load_weights, seede
 INCEPTION = "timm/inception_v3.tv_in1k"
 
 _MEAN, _DEVIATION = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.float32)
+_STANDARDISED = (np.arange(256, dtype=np.float32)[:, None, None] / 255 - _MEAN) / _DEVIATION
 
 
 def downloaded_inception() -> Path:
@@ -49,7 +51,7 @@ class Features:
 
     def __call__(self, images: Sequence[np.ndarray]) -> np.ndarray:
         """Of uint8 RGB images, 299 px square."""
-        batch = batch_of([(image / np.float32(255) - _MEAN) / _DEVIATION for image in images])
+        batch = batch_of([cv2.LUT(image, _STANDARDISED) for image in images])
         with torch.inference_mode():
             return self._network(batch.to(self._device)).cpu().numpy()
 

@@ -12,6 +12,7 @@ from eyeset.curation.audit.findings import Check, Finding
 from eyeset.curation.audit.measure import Survey
 from eyeset.curation.audit.thumbnails import Thumbnails
 from eyeset.datasets.summary import summarise
+from eyeset.steps.page import rendered
 
 _TEMPLATE = Path(__file__).with_name("report.html")
 _PICTURED, _LISTED = 24, 100  # findings of each check
@@ -24,15 +25,13 @@ class Card(NamedTuple):
 
 
 def page(checks: Sequence[Check], survey: Survey, measures: pa.Table, images: bool) -> str:
-    from jinja2 import Environment, StrictUndefined
-
     thumbnails = Thumbnails(survey, images)
     open_checks = [check for check in checks if check.findings][:_LISTED_IN_ALL]
     listed = min(_LISTED, _LISTED_IN_ALL // max(len(open_checks), 1))
     sections = [_section(check, thumbnails, listed) for check in open_checks]
     manifest = survey.dataset.manifest
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return environment.from_string(_TEMPLATE.read_text("utf-8")).render(
+    return rendered(
+        _TEMPLATE,
         passed=verdict.passed(checks),
         headline=verdict.headline(checks, len(survey.dataset)),
         summary=summarise(manifest.counts),

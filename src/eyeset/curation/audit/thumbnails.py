@@ -1,7 +1,5 @@
 """Small pictures of findings, within a budget of bytes."""
 
-from base64 import b64encode
-
 import numpy as np
 
 from eyeset.curation.audit.findings import Finding
@@ -9,6 +7,7 @@ from eyeset.curation.audit.measure import Survey
 from eyeset.datasets.contact_sheet import overlay
 from eyeset.eye.picture import encode, resize, rgb
 from eyeset.eye.sample import Sample
+from eyeset.steps.page import data_url
 
 _SIDE, _QUALITY = 224, 75
 _BUDGET = 5_000_000
@@ -52,6 +51,6 @@ class Thumbnails:
         return None if row is None else self._sides[against].dataset[row]
 
     def _data_url(self, pixels: np.ndarray) -> str:
-        url = f"data:image/jpeg;base64,{b64encode(encode(pixels, _QUALITY)).decode()}"
+        url = data_url(encode(pixels, _QUALITY))
         self.used += len(url)
         return url

@@ -76,7 +76,9 @@ class Experiment:
             fitting = held_for_fitting(rows, pairing.rows)
             pairing = pairing.within(~fitting)
         wanted = np.r_[pairing.rows, np.flatnonzero(fitting)]
-        templates = Templates(rows, wanted, self._matcher, options.hough)
+        templates = Templates(
+            rows, wanted, self._matcher, options.hough, options.matcher != "log-gabor"
+        )
         matchers: dict[str, Matcher] = {"log-gabor": templates.distances}
         notes = encoding_notes(rows, templates)
         if options.matcher != "log-gabor":

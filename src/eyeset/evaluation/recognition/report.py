@@ -1,6 +1,5 @@
 """The files of a `match` report. Git may track its JSON and CSV, so they hold rates alone."""
 
-from base64 import b64encode
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from eyeset.evaluation.recognition.result import Result
 from eyeset.eye.geometry import Geometry
 from eyeset.eye.picture import encode, resize, rgb
 from eyeset.eye.sample import Sample
+from eyeset.steps.page import data_url, rendered
 
 _TEMPLATE = Path(__file__).with_name("report.html")
 _CURVE_FMRS = np.geomspace(1e-4, 1, 41)
@@ -60,17 +60,15 @@ def _write_det(path: Path, result: Result) -> None:
 
 
 def _page(folder: Path, result: Result, unwrapped: bool) -> str:
-    from jinja2 import Environment, StrictUndefined
-
     ledger = result.ledger
     worst = {"genuine": ledger.worst_genuine, "impostor": ledger.worst_impostor}
     shown = {row for pairs in worst.values() for _, *both in pairs for row in both}
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return environment.from_string(_TEMPLATE.read_text("utf-8")).render(
+    return rendered(
+        _TEMPLATE,
         headline=wording.headline(result),
         tables=wording.tables(result),
         result=result,
-        figures={path.stem: _url(path.read_bytes()) for path in sorted(folder.glob("*.png"))},
+        figures={path.stem: data_url(path.read_bytes()) for path in sorted(folder.glob("*.png"))},
         worst=worst,
         ids=ledger.rows.ids,
         pictures={row: _pictures(result, row, unwrapped) for row in shown},
@@ -84,7 +82,7 @@ def _pictures(result: Result, row: int, unwrapped: bool) -> list[str]:
         return [_thumbnail(rows[row], Geometry())]
     strip, geometry, *_ = rows.located(row, result.hough)
     assert strip  # or it would be in no scored pair
-    coded = _url(encode(picture_of(strip, strip)))
+    coded = data_url(encode(picture_of(strip, strip)))
     if geometry.iris:
         return [_thumbnail(rows[row], geometry), coded]
     parent = int(rows.parent[row])  # the row is itself a strip
@@ -94,8 +92,4 @@ def _pictures(result: Result, row: int, unwrapped: bool) -> list[str]:
 def _thumbnail(sample: Sample, geometry: Geometry) -> str:
     height = max(_THUMBNAIL_WIDTH * sample.size[1] // sample.size[0], 1)
     small = rgb(resize(sample.image, (_THUMBNAIL_WIDTH, height)))
-    return _url(encode(overlay(replace(sample, labels=None, geometry=geometry), small)))
-
-
-def _url(png: bytes) -> str:
-    return "data:image/png;base64," + b64encode(png).decode()
+    return data_url(encode(overlay(replace(sample, labels=None, geometry=geometry), small)))

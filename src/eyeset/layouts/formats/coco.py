@@ -1,7 +1,10 @@
 """`images/` and one `annotations.json`, with each region as exact run lengths."""
 
 import json
+import shutil
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import cv2
@@ -32,25 +35,35 @@ class Coco(Format):
             }
             return image, [] if sample.mask is None else _annotations(sample.mask)
 
-        images: list[Record] = []
-        annotations: list[Record] = []
-        for number, (image, shapes) in enumerate(each_row(dataset, write_row), 1):
-            images.append({"id": number, **image})
-            for shape in shapes:
-                annotations.append({"id": len(annotations) + 1, "image_id": number, **shape})
-        content = {
+        files: list[str] = []
+        licences = enumerate(dataset.manifest.licence, 1)
+        head = {
             "info": {"description": "Exported by eyeset"},
-            "licenses": [
-                {"id": n, "name": name} for n, name in enumerate(dataset.manifest.licence, 1)
-            ],
+            "licenses": [{"id": n, "name": name} for n, name in licences],
             "categories": [
                 {"id": n, "name": name, "supercategory": "eye"} for name, n in LABELS.items()
             ],
-            "images": images,
-            "annotations": annotations,
         }
-        save(folder, "annotations.json", json.dumps(content).encode())
-        return [image["file_name"] for image in images]
+        # Both lists are written as their rows come, and the second is then joined on.
+        with (
+            (folder / "annotations.json").open("w") as text,
+            TemporaryFile("w+", dir=folder) as later,
+        ):
+            text.write(json.dumps(head).removesuffix("}") + ', "images": [')
+            numbers = count(1)
+            for row, (image, shapes) in enumerate(each_row(dataset, write_row), 1):
+                files.append(image["file_name"])
+                text.write(_item(row, image))
+                later.writelines(_item(next(numbers), {"image_id": row, **s}) for s in shapes)
+            text.write('], "annotations": [')
+            later.seek(0)
+            shutil.copyfileobj(later, text)
+            text.write("]}")
+        return files
+
+
+def _item(number: int, record: Record) -> str:
+    return ", " * (number > 1) + json.dumps({"id": number, **record})
 
 
 def _annotations(mask: np.ndarray) -> list[Record]:
@@ -59,7 +72,7 @@ def _annotations(mask: np.ndarray) -> list[Record]:
         {
             "category_id": label,
             "segmentation": rle.encode(region),
-            "area": int(region.sum()),
+            "area": cv2.countNonZero(region.view(np.uint8)),
             "bbox": cv2.boundingRect(region.view(np.uint8)),
             "iscrowd": 0,
         }

@@ -30,7 +30,7 @@ class HuggingFace(Format):
         parts = {name: _Split(folder / "data", name, index) for name in _SPLIT_NAMES.values()}
         (folder / "data").mkdir()
         files, splits = [], dataset.column("split")
-        for position, cells in enumerate(each_row(dataset, _cells)):
+        for position, cells in enumerate(each_row(dataset, _cells, portable=False)):
             parts[_SPLIT_NAMES[splits[position]]].add(position, cells)
             files.append(f"images/{cells['image']['path']}")
         written = [name for name, part in parts.items() if part.close()]

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+
+import numpy as np
 
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import persons
 from eyeset.eye.picture import encode
-from eyeset.eye.regions import COLOURS
+from eyeset.eye.regions import COLOURS, bounding_box
 from eyeset.eye.sample import Sample
 from eyeset.layouts.format import Format, each_row, save
 from eyeset.layouts.sources.mobius import LIGHTS
@@ -24,10 +27,16 @@ class Mobius(Format):
         def write_row(sample: Sample, _: str) -> str:
             name = names[sample.id]
             if sample.mask is not None:
-                save(folder, f"Masks/{name}.png", encode(COLOURS.take(sample.mask, axis=0)))
+                save(folder, f"Masks/{name}.png", encode(_coloured(sample.mask)))
             return save(folder, f"Images/{name}{sample.picture.suffix}", sample.picture.data)
 
         return list(each_row(dataset, write_row))
+
+
+def _coloured(mask: np.ndarray) -> np.ndarray:
+    colours, box = np.zeros((*mask.shape, 3), np.uint8), bounding_box(mask)
+    colours[box] = COLOURS.take(mask[box], axis=0)
+    return colours
 
 
 def _names(dataset: Dataset) -> Iterator[str]:
@@ -40,7 +49,11 @@ def _names(dataset: Dataset) -> Iterator[str]:
     sensors = sorted({sensor or "" for sensor in dataset.column("sensor")})
     lights = {word: letter for letter, word in LIGHTS.items()}
     shots = Counter[str]()
-    for person, row in zip(people, dataset.table.to_pylist(), strict=True):
+    for person, row in zip(
+        people,
+        chain.from_iterable(b.to_pylist() for b in dataset.table.to_batches(1024)),
+        strict=True,
+    ):
         sensor = row["sensor"] or ""
         phone = sensor if {*sensors} <= {*_PHONES} else _PHONES[sensors.index(sensor) % 3]
         gaze = row["gaze"] if row.get("gaze") in _GAZES else "s"

@@ -7,7 +7,7 @@ import numpy as np
 
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.schema import SPLITS
-from eyeset.eye.regions import LABELS, REGIONS
+from eyeset.eye.regions import LABELS, REGIONS, bounding_box
 from eyeset.eye.sample import Sample
 from eyeset.layouts.format import Format, each_row, save
 from eyeset.layouts.shapes.polygons import traced
@@ -32,7 +32,9 @@ class Yolo(Format):
 
 
 def _lines(mask: np.ndarray) -> Iterator[str]:
+    rows, columns = box = bounding_box(mask, 1)
+    corner = columns.start + 0.5, rows.start + 0.5
     for number, label in enumerate(LABELS.values()):
-        for polygon in traced(mask == label):
-            fractions = ((polygon + 0.5) / mask.shape[::-1]).ravel()
-            yield f"{number} {' '.join(f'{fraction:.6f}' for fraction in fractions)}\n"
+        for polygon in traced(mask[box] == label):
+            fractions = ((polygon + corner) / mask.shape[::-1]).ravel().tolist()
+            yield f"{number}{' %.6f' * len(fractions)}\n" % tuple(fractions)

@@ -3,15 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
+import cv2
 import numpy as np
+
+from eyeset.eye.regions import bounding_box
 
 _OFFSET, _BITS, _MORE, _NEGATIVE = 48, 5, 0x20, 0x10
 
 
 def encode(region: np.ndarray) -> dict[str, Any]:
     """A boolean map as a compressed `segmentation`."""
-    flat = region.ravel(order="F")
-    runs = np.diff(np.flatnonzero(np.diff(flat, prepend=False)), prepend=0, append=flat.size)
+    # Only the columns that hold some of it are turned on their side, which is the slow part.
+    columns = bounding_box(region)[1]
+    flat = cv2.transpose(region.view(np.uint8)[:, columns]) if region.any() else region[:0]
+    changes = np.flatnonzero(np.diff(flat.view(bool).ravel(), prepend=False, append=False))
+    changes += columns.start * len(region)
+    runs = np.diff(changes[changes < region.size], prepend=0, append=region.size)
     runs[3:] -= runs[1:-2].copy()
     text = bytearray()
     for run in runs.tolist():
