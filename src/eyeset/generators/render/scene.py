@@ -11,6 +11,10 @@ from eyeset.generators.render.shot import Shot
 from eyeset.generators.render.skin import lighting, skin
 from eyeset.generators.render.surroundings import add_surroundings, field_stop
 
+# Painting makes and drops many whole frames. Once glibc has seen a block as large as this freed, it
+# keeps their memory for the next, which saves a fifth of the time.
+np.empty(30 << 20, np.uint8)
+
 
 def paint(shot: Shot, glasses: bool) -> tuple[np.ndarray, np.ndarray]:
     """The light from the scene (float32, channels first, 1 at white) and its label map."""
@@ -20,7 +24,10 @@ def paint(shot: Shot, glasses: bool) -> tuple[np.ndarray, np.ndarray]:
     shade = shot.anatomy.hair.shade * shot.anatomy.skin_tone[0] * shot.between(1, 0.5, 2)
     hair = shot.tone([1, 0.8, 0.6], 1) * min(shade, 0.55)
     cover = hair_cover(shot)
-    scene += cover * (hair * light - scene) * 0.92
+    hairy = np.flatnonzero(cover > 0)  # a small share of the frame
+    for plane, lit, tone in zip(scene, light, hair.flat, strict=True):
+        behind = plane.take(hairy)
+        plane.put(hairy, behind + cover.take(hairy) * (tone * lit.take(hairy) - behind) * 0.92)
     if shot.happens(0.15):  # a flash catches some of the hairs
         scene += cover * ramp(clouds(shot.rng, shot.size, 30), 0.3, 1.5) * shot.rng.uniform(0.2, 1)
     if shot.happens(0.6 if mask.any() else 0.95):

@@ -95,4 +95,7 @@ def lighting(shot: Shot) -> np.ndarray:
 
 def _enlarged(image: np.ndarray, size: tuple[int, int], how: int = cv2.INTER_LINEAR) -> np.ndarray:
     single = np.asarray(image, np.float32)
-    return np.stack([cv2.resize(plane, size, interpolation=how) for plane in single])
+    large = np.empty((len(single), *size[::-1]), np.float32)
+    for plane, out in zip(single, large, strict=True):
+        cv2.resize(plane, size, out, interpolation=how)
+    return large
