@@ -22,10 +22,10 @@ class Window(NamedTuple):
 class Region:
     """It has the operators of a set. `&` and `-` are quickest with the smaller one first."""
 
-    __slots__ = ("_ends",)
+    __slots__ = ("_area", "_ends")
 
     def __init__(self, ends: np.ndarray) -> None:
-        self._ends = ends
+        self._ends, self._area = ends, 0
 
     @staticmethod
     def union(parts: Sequence["Region"]) -> "Region":
@@ -47,7 +47,8 @@ class Region:
 
     @property
     def area(self) -> int:
-        return runs.area(self._ends)
+        self._area = self._area or runs.area(self._ends)
+        return self._area
 
     @property
     def tips(self) -> np.ndarray:
@@ -118,4 +119,6 @@ NOTHING = Region(np.empty(0, np.int64))
 
 def regions_of(mask: np.ndarray, left: int = 0, top: int = 0) -> list[Region]:
     """The pixels labelled 1, 2 and 3 in a map with this corner."""
-    return [Region(ends) for ends in runs.of_labels(np.ascontiguousarray(mask), left, top)]
+    return [
+        Region(ends) for ends in runs.of_labels(np.ascontiguousarray(mask, np.uint8), left, top)
+    ]

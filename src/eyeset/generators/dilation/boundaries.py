@@ -3,7 +3,7 @@
 import numpy as np
 
 from eyeset.eye.circles import length
-from eyeset.eye.compiled import kernel, lean
+from eyeset.eye.compiled import integer, kernel, lean
 from eyeset.eye.regions import IRIS, SCLERA
 from eyeset.generators.dilation.cutout import value_at
 from eyeset.generators.dilation.ellipse import (
@@ -32,7 +32,8 @@ def boundaries(
     edge = _edge(mask, pupil, (0.4, 1.6), (1 << labels[1], labels[0]))
     inner = _believed(_fitted(edge, pupil, 1.0)[0], pupil)
 
-    edge = _edge(mask, iris, (1.25, 0.4), (1 << SCLERA if has_sclera else _ANY_LABEL, IRIS))
+    beyond = 1 << SCLERA if has_sclera else _ANY_LABEL
+    edge = _edge(mask, iris, (1.25, 0.4), (beyond, integer(IRIS)))
     lids = 1.0 if has_sclera else _UNDER_A_LID
     outer, misfit = _fitted(edge, iris, lids)
     # A slanted view flattens both alike, so the pupil says what the lids hide of the limbus.

@@ -41,8 +41,8 @@ def lift(
     corner, shows, planes = cutout
     pupil, iris, across = within(corner, pupil), within(corner, iris), lash_width(iris)
     grey, clear, places = planes[len(planes) // 2], shows.copy(), np.empty(shows.size, np.uint32)
-    for plane in planes:
-        plane[_BLACK] = _quartiles(plane, shows, integer(PUPIL), white)[1]
+    for channel in range(len(planes)):
+        planes[channel, _BLACK] = _quartiles(planes[channel], shows, integer(PUPIL), white)[1]
     low, median, high = _quartiles(grey, shows, integer(TISSUE), white)
     bright = median + max(_GLINT_DEVIATIONS * (high - low) / 1.35, _GLINT_SHARE * (white - median))
     black = float(grey[_BLACK])  # but a lit retina or a cataract is no glint either
@@ -59,7 +59,8 @@ def lift(
 
     twins, opacity = np.empty(count, np.uint32), np.empty((len(planes), count), float32)
     _find_twins(twins, places, glints, shows, clear, pupil, iris)
-    for channel, plane in enumerate(planes):
+    for channel in range(len(planes)):
+        plane = planes[channel]
         for n in range(count):
             seen, behind = float32(plane[places[n]]), float32(plane[twins[n]])
             behind = behind if n < glints else max(seen, behind)  # a lash only darkens

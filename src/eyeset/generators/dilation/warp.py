@@ -110,7 +110,7 @@ def _label(
             continue
         upper, lower = _pair(shows.flat, places[n], 8), _pair(shows.flat, places[n] + width, 8)
         if (upper | lower) & 0x8080:  # any of the four is hidden
-            point, pixel = complex(xs[n], ys[n]), start + n
+            point, pixel = np.complex128(complex(xs[n], ys[n])), start + n
             if value_at(shows, point, HIDDEN) == HIDDEN:
                 wanted = PUPIL if radius_in(inverse(new), pixel) < 1 else TISSUE
                 point, mirror = stand_in(shows, point, old, iris, wanted, mirror)
@@ -132,7 +132,7 @@ def _sample(
     pairs: np.ndarray,
 ) -> None:
     (xs, ys, places), uppers, lowers = sources, pairs[0], pairs[1]
-    bits, below = np.iinfo(plane.dtype).bits, plane[width:]
+    bits, below = 8 if plane.dtype.type(-1) == 0xFF else 16, plane[width:]  # a constant
     for n in range(count):
         uppers[n], lowers[n] = _pair(plane, places[n], bits), _pair(below, places[n], bits)
     for n in range(_padded(count)):
