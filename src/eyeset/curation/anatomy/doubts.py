@@ -12,7 +12,8 @@ def pupil_outside(eye: Drawing) -> float | None:
     iris, pupil = eye.iris, eye.pupil
     if not (iris and pupil):
         return None
-    if not (pupil - iris.filled() and (outside := pupil - iris.hull())):
+    enclosed = not pupil - iris.filled()  # as most are, which spares drawing the hull
+    if enclosed or not (outside := pupil - iris.hull()):
         return 0.0
     sclera = eye.sclera.grown(1)
     # The corner of the eye or of the frame may hide the iris's far side.

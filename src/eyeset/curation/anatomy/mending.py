@@ -34,7 +34,7 @@ class Mending:
         return seams(image, self._drawn, self._mended)
 
     def _mend(self, regions: Collection[str], widest_gap: float, side: Side) -> list[str]:
-        eye, gaps = self._drawn, []
+        eye, gaps = self._drawn, []  # the pixels of gap that each pass finds
         if not eye.labelled:
             return ["the mask is empty"]
         if "sclera" in missing_regions(eye, regions):

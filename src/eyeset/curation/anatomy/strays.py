@@ -82,7 +82,8 @@ def _borders(piece: Region, inner: Region, gap: int) -> bool:
         return False
     if touching < 0.75:
         return True
-    return bool(piece - inner.filled()) and piece.share_in(inner.hull()) < 0.9
+    enclosed = not piece - inner.filled()  # as most are, which spares drawing the hull
+    return not enclosed and piece.share_in(inner.hull()) < 0.9
 
 
 def _far_sclera(scleras: list[Region]) -> list[Region]:
