@@ -110,7 +110,7 @@ def _label(
             continue
         upper, lower = _pair(shows.flat, places[n], 8), _pair(shows.flat, places[n] + width, 8)
         if (upper | lower) & 0x8080:  # any of the four is hidden
-            point, pixel = np.complex128(complex(xs[n], ys[n])), start + n
+            point, pixel = xs[n] + 1j * ys[n], start + n
             if value_at(shows, point, HIDDEN) == HIDDEN:
                 wanted = PUPIL if radius_in(inverse(new), pixel) < 1 else TISSUE
                 point, mirror = stand_in(shows, point, old, iris, wanted, mirror)
