@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from eyeset.eye import lookalikes
 from eyeset.eye.lookalikes import lookalike_clusters, thumbnail
 from eyeset.layouts.ingest import Ingest
 from tests.layouts.sources import eye, ingested, photos, write
@@ -14,7 +15,8 @@ def scene(seed):
 
 
 def clusters(images):
-    return lookalike_clusters([*map(thumbnail, images)], [f"{n:03}" for n in range(len(images))])
+    thumbnails = np.array([*map(thumbnail, images)])
+    return lookalike_clusters(thumbnails, [f"{n:03}" for n in range(len(images))])
 
 
 def test_copies_mirrors_and_next_frames_stay_together():
@@ -23,6 +25,16 @@ def test_copies_mirrors_and_next_frames_stay_together():
     found = clusters(images)
     assert found[20:] == [found[1], found[5], found[9]]
     assert len({*found}) == 20
+
+
+def test_copies_and_mirrors_are_found_among_too_many_frames_for_all_pairs(monkeypatch):
+    images = [scene(seed) for seed in range(150)]
+    images += [np.ascontiguousarray(images[n][:, :: (-1) ** n]) // 2 for n in range(0, 150, 7)]
+    among_all_pairs = clusters(images)
+    assert among_all_pairs[150:] == among_all_pairs[:150:7]
+    monkeypatch.setattr(lookalikes, "_ALL_PAIRS", 40)
+    monkeypatch.setattr(lookalikes, "_LEAF", 30)
+    assert clusters(images) == among_all_pairs
 
 
 def test_a_chain_of_look_alikes_does_not_swallow_the_set_but_copies_may():

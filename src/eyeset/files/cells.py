@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import sys
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -71,7 +72,7 @@ def _split(text: str, delimiter: str) -> Iterator[Row]:
                 return
             if cells and cells[-1].endswith(_END):
                 break
-            if any(stripped := [cell.strip() for cell in cells]):
+            if any(stripped := [sys.intern(cell.strip()) for cell in cells]):  # most cells repeat
                 yield line, stripped
             line = reader.line_num + 1
     yield line, []

@@ -33,9 +33,7 @@ def check_read(plan: Plan, unread: Sequence[Rejection], rows: int) -> None:
         raise EyesetError(f"All {len(offered):,} masks were rejected." + _listed(unread))
 
 
-def labels_in_words(regions: Sequence[str], plan: Plan) -> str:
-    if not any(entry.mask_names() for entry in plan.entries):
-        return ""
+def labels_in_words(regions: Sequence[str]) -> str:
     return f"The masks label {', '.join(regions)}." if regions else "Every mask is blank."
 
 

@@ -44,7 +44,7 @@ def rehearse(plan: Plan) -> Outcome:
         f"Would read {counted(len(kept), 'image')} of {counted(len(people), 'known subject')}, "
         f"{counts['masks']:,} with masks, in the {plan.layout} layout:",
         account.entries_in_words(evenly(kept, _EXAMPLES)),
-        account.labels_in_words(in_order(regions), plan),
+        account.labels_in_words(in_order(regions)) * plan.has_masks(),
         *plan.notes,
         account.rejected_in_words(rejections),
         f"Read {len(in_full):,} in full, and the headers of the rest."

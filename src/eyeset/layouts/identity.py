@@ -10,7 +10,7 @@ import pyarrow as pa
 from eyeset.datasets.people import FRAME_DIGITS, UNNAMED, columns, persons
 from eyeset.datasets.schema import with_column
 from eyeset.errors import some
-from eyeset.eye.lookalikes import lookalike_clusters
+from eyeset.eye.lookalikes import SHAPE, lookalike_clusters
 from eyeset.layouts.pairing import IMAGE_FOLDER
 from eyeset.layouts.plan import Entry
 from eyeset.steps.splits import Splitting
@@ -44,11 +44,14 @@ def with_population(index: pa.Table) -> pa.Table:
     return with_column(index, "population", [p or unnamed for p in index["population"].to_pylist()])
 
 
-def with_groups(index: pa.Table, thumbnails: Sequence[np.ndarray]) -> pa.Table:
+def with_groups(index: pa.Table, thumbnails: bytearray) -> pa.Table:
     """`thumbnails` are those of the rows that have neither subject nor group."""
+    if not thumbnails:
+        return index
     groups, digests = index["group"].to_pylist(), index["image_sha256"].to_pylist()
     nobody = [row for row, person in enumerate(persons(index)) if person is None]
-    clusters = lookalike_clusters(thumbnails, [digests[row] for row in nobody])
+    pictures = np.frombuffer(thumbnails, np.uint8).reshape(-1, *SHAPE)
+    clusters = lookalike_clusters(pictures, [digests[row] for row in nobody])
     for row, cluster in zip(nobody, clusters, strict=True):
         groups[row] = cluster[:FRAME_DIGITS]
     return with_column(index, "group", groups)

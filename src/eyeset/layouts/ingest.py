@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 from pydantic import BeforeValidator, Field
 
@@ -13,13 +12,11 @@ from eyeset.datasets.dataset import Content
 from eyeset.datasets.index import Index
 from eyeset.datasets.manifest import Kind
 from eyeset.datasets.people import People
-from eyeset.datasets.schema import with_column
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError
-from eyeset.eye.regions import known_among
 from eyeset.eye.sample import Origin
 from eyeset.files.masks.palette import Palette
-from eyeset.layouts import account, identity
+from eyeset.layouts import account, identity, set_wide
 from eyeset.layouts.dry_run import rehearse
 from eyeset.layouts.mask_folders import MaskFolder
 from eyeset.layouts.pattern import Pattern
@@ -33,13 +30,15 @@ from eyeset.steps.storing import write_made
 
 UNSTATED = "unstated"
 
+_SET_WIDE = ("regions", "bit_depth", "population", "group", "split")  # decided once all is read
+
 
 class _Seen(NamedTuple):
     """What one row adds to the decisions that are taken over the whole set."""
 
     drawn: tuple[str, ...]
     open_ended: bool
-    thumbnail: np.ndarray | None  # where its person is not known
+    thumbnail: bytes  # empty where its person is known
 
 
 def _as_texts(value: Any) -> Any:
@@ -122,7 +121,7 @@ class Ingest(Splitting, DatasetStep):
 
     def build(self, folder: Path) -> Outcome:
         plan = self.plan()
-        thumbnails: list[np.ndarray] = []
+        thumbnails = bytearray()
         labelled: set[str] = set()
         open_ended: list[bool] = []
 
@@ -135,25 +134,33 @@ class Ingest(Splitting, DatasetStep):
                 yield sample
                 nobody = sample.subject is None and sample.group is None
                 widens = reading.drawn is not None and "regions" not in entry.facts
-                yield _Seen(reading.drawn or (), widens, reading.thumbnail if nobody else None)
+                yield _Seen(reading.drawn or (), widens, reading.thumbnail.tobytes() * nobody)
 
         def note(seen: _Seen) -> None:
             labelled.update(seen.drawn)
             open_ended.append(seen.open_ended)
-            if seen.thumbnail is not None:
-                thumbnails.append(seen.thumbnail)
+            thumbnails.extend(seen.thumbnail)
 
         stored, unread = write_made(folder, make, plan.entries, self.use, note)
-        index = stored.whole()
         rejections = [*plan.rejections, *unread]
-        account.check_read(plan, unread, len(index))
-        index = _with_set_wide_depth(_with_set_wide_regions(index, labelled, open_ended), plan)
-        index = identity.with_groups(identity.with_population(index), thumbnails)
-        if not (
+        account.check_read(plan, unread, len(stored))
+        masked = plan.has_masks()
+        unsplit = (
             plan.exported and "split" in plan.declared and "split" not in plan.entries[0].facts
-        ):
-            index = identity.with_splits(index, self)
-        return self._outcome(folder, stored, index, rejections, plan)
+        )
+        plan.entries.clear()  # they are most of the memory in use
+
+        table = stored.select([*_SET_WIDE, "subject", "image_sha256"])
+        table = set_wide.with_depth(set_wide.with_regions(table, labelled, open_ended), plan)
+        table = identity.with_groups(identity.with_population(table), thumbnails)
+        table = table if unsplit else identity.with_splits(table, self)
+        plan.notes += identity.leaks(table)
+        empty = sorted(plan.declared - {*stored.column_names})
+        index = stored.with_columns(
+            **{name: table[name] for name in _SET_WIDE},
+            **dict.fromkeys(empty, pa.nulls(len(stored), pa.string())),
+        )
+        return self._outcome(folder, index, rejections, plan, masked)
 
     def _state_provenance(self, entry: Entry, plan: Plan) -> None:
         facts = entry.facts
@@ -170,18 +177,16 @@ class Ingest(Splitting, DatasetStep):
             facts.pop("population", None)  # named like a published set, but none of its people
 
     def _outcome(
-        self, folder: Path, stored: Index, index: pa.Table, rejections: list[Rejection], plan: Plan
+        self, folder: Path, index: Index, rejections: list[Rejection], plan: Plan, masked: bool
     ) -> Outcome:
-        exported, origins = plan.exported, {*index["origin"].to_pylist()}
+        exported, declared = plan.exported, {*plan.declared}
+        origins = {*index["origin"].unique().to_pylist()}
         content: Content = exported.details.get("content", "eyes") if exported else "eyes"
-        for empty in sorted(declared := {*plan.declared}):
-            if empty not in index.column_names:
-                index = index.append_column(empty, pa.nulls(len(index), pa.string()))
         if exported:  # its table has every standard column, known or not
             declared &= {*exported.details.get("declared", ())}
-        outcome = self.finish(folder, stored.replaced_by(index), rejections, content, declared)
-        lines = [outcome.text, account.labels_in_words(outcome.counts["regions"], plan)]
-        lines += [*plan.notes, *identity.leaks(index), account.rejected_in_words(rejections)]
+        outcome = self.finish(folder, index, rejections, content, declared)
+        lines = [outcome.text, account.labels_in_words(outcome.counts["regions"]) * masked]
+        lines += [*plan.notes, account.rejected_in_words(rejections)]
         licences = {*filter(None, [self.licence]), *(exported.licence if exported else ())}
         return replace(
             outcome,
@@ -190,21 +195,3 @@ class Ingest(Splitting, DatasetStep):
             real="real" in origins or (exported.real if exported else origins != {"rendered"}),
             fitted_on=exported.fitted_on if exported else People(),
         )
-
-
-def _with_set_wide_regions(index: pa.Table, labelled: set[str], open_ended: list[bool]) -> pa.Table:
-    """A label map speaks for every region that its set labels, drawn in it or not."""
-    regions = [
-        known_among(drawn, labelled) if widened else drawn
-        for drawn, widened in zip(index["regions"].to_pylist(), open_ended, strict=True)
-    ]
-    return with_column(index, "regions", regions)
-
-
-def _with_set_wide_depth(index: pa.Table, plan: Plan) -> pa.Table:
-    """One dark frame of a 12-bit camera is still 12-bit."""
-    if "bit_depth" in plan.declared:
-        return index
-    depths = index["bit_depth"].to_pylist()
-    deepest = max(depths)
-    return with_column(index, "bit_depth", [8 if depth == 8 else deepest for depth in depths])

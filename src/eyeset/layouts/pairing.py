@@ -1,8 +1,10 @@
 """Which files are masks, and which photograph each belongs to."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from eyeset.errors import EyesetError, counted, some
 from eyeset.eye.regions import REGIONS
@@ -34,7 +36,9 @@ def masks_by_convention(plan: Plan) -> Iterator[tuple[File, str | None, str]]:
 
 
 def claim_mask(plan: Plan, file: File, region: str | None, place: str, suffix: str) -> MaskFile:
-    return MaskFile(plan.claim(file), region, file.stem[: len(file.stem) - len(suffix)], place)
+    return MaskFile(
+        plan.claim(file), region, file.stem[: len(file.stem) - len(suffix)], sys.intern(place)
+    )
 
 
 def has_suffix(file: File, suffix: str) -> bool:
@@ -98,6 +102,7 @@ def _unpaired(masks: list[MaskFile], stems: Iterable[str], plan: Plan) -> str:
     return f"No mask has an image of its own: {mask} {reason}. {advice}."
 
 
+@lru_cache(1024)
 def _parts(folder: str) -> tuple[str, ...]:
     return tuple(filter(None, folded(IMAGE_FOLDER.sub("", folder, 1)).split("/")))
 

@@ -59,6 +59,9 @@ class Plan:
     infrared: bool = False
     exported: Manifest | None = None  # of the eyeset export that this source is
 
+    def has_masks(self) -> bool:
+        return any(entry.mask_names() for entry in self.entries)
+
     def having(self, *suffixes: str) -> list[File]:
         return [file for file in self.unclaimed.values() if file.suffix in suffixes]
 

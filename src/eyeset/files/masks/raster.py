@@ -22,8 +22,6 @@ NOISE = 24  # how far compression or resampling moves a flat colour
 _LARGEST_LABEL = 16  # smaller values are names, never shades of an edge
 _BYTE_IN_16_BITS = 257
 _MARGIN = 4
-_PNG_DEPTH = 24  # the position of that byte
-_ALTERING = {"transparency", "exif"}
 
 
 class Raster(NamedTuple):
@@ -37,7 +35,7 @@ class Raster(NamedTuple):
     @property
     def holds_labels(self) -> bool:
         """Whether its regions are small numbers, where 1 is no shade of 0."""
-        peaks = self.pixels if self.pixels.ndim == 2 else reduce(np.maximum, cv2.split(self.pixels))
+        peaks = _peaks(self.pixels)
         if self.lossy or peaks.max() <= _LARGEST_LABEL:
             return bool(peaks.max() <= _LARGEST_LABEL)
         # Small values are noise unless they fill areas, as labels do beside a border of 255.
@@ -69,8 +67,6 @@ def read_raster(data: bytes, by_index: bool = False) -> Raster:
     header = open_header(data)
     if header.format == "PNG":
         data = scrub_png(data)
-        if header.mode == "RGB" and data[_PNG_DEPTH] == 8 and not _ALTERING & header.info.keys():
-            return _read_plain_rgb(header)
     if header.mode in ("P", "PA", "LA") or "transparency" in header.info:
         pixels = _decode_with_pillow(header, by_index)
     else:
@@ -82,30 +78,43 @@ def flat_values(raster: Raster) -> list[Value]:
     """The values that fill areas, commonest first. Shades along an edge are not among them."""
     pixels = raster.pixels
     if raster.holds_labels and not raster.lossy:
-        return [value for value, _ in _tally(pixels.reshape(-1, *pixels.shape[2:]))]
+        return [value for value, _ in _tally(pixels)]
     smooth = pixels if pixels.dtype == np.uint8 else pixels.astype(np.float32)
     spread = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    flat = (spread if pixels.ndim == 2 else spread.max(axis=2)) <= (8 if raster.lossy else 0)
-    if (~flat).sum() > 0.6 * raster.shape[0] * raster.shape[1]:
+    flat = _peaks(spread) <= (8 if raster.lossy else 0)
+    if np.count_nonzero(~flat) > 0.6 * raster.shape[0] * raster.shape[1]:
         raise UnusableError("has no flat regions: it looks like a photograph, not a mask")
     areas = Counter[Value]()
-    for value, count in _tally(pixels[flat]):
+    for value, count in _tally(pixels, flat):
         slack = 2 * NOISE if raster.lossy else 0
         areas[next((seen for seen in areas if distance(seen, value) <= slack), value)] += count
     least = 0.002 * (areas.total() - areas[BLACK]) + (12 if raster.lossy else 0)
     # A mask too thin to fill any area still has a value: its commonest.
     found = [value for value, count in areas.most_common() if count > least]
     if not raster.lossy and not {*found} - {BLACK}:
-        found += [value for value, _ in _tally(pixels[~flat]) if value != BLACK][:1]
+        found += [value for value, _ in _tally(pixels, ~flat) if value != BLACK][:1]
     return found
 
 
-def _tally(pixels: np.ndarray) -> list[tuple[Value, int]]:
-    """Each value among N or Nx3 pixels and its count, commonest first."""
-    codes = pixels if pixels.ndim == 1 else pixels.astype(np.int32) @ (1 << 16, 1 << 8, 1)
-    numbers, counts = np.unique(codes, return_counts=True)
+def _peaks(pixels: np.ndarray) -> np.ndarray:
+    return pixels if pixels.ndim == 2 else reduce(np.maximum, cv2.split(pixels))
+
+
+def _tally(pixels: np.ndarray, where: np.ndarray | None = None) -> list[tuple[Value, int]]:
+    """Each value among the pixels and its count, commonest first."""
+    codes = pixels
+    if pixels.ndim == 3:
+        codes = np.zeros(pixels.shape[:2], np.int32)
+        for channel in cv2.split(pixels):
+            codes <<= 8
+            codes += channel
+    codes = codes.ravel() if where is None else codes[where]
+    # A mask has few runs, so only those are sorted.
+    starts = np.flatnonzero(np.r_[len(codes) > 0, codes[1:] != codes[:-1]])
+    numbers, kinds = np.unique(codes[starts], return_inverse=True)
+    counts = np.bincount(kinds, np.diff(starts, append=len(codes))).astype(int)
     ranked = sorted(zip(counts.tolist(), numbers.tolist(), strict=True), reverse=True)[:256]
-    if pixels.ndim == 1:
+    if pixels.ndim == 2:
         return [((number, number, number), count) for count, number in ranked]
     return [((code >> 16, code >> 8 & 255, code & 255), count) for count, code in ranked]
 
@@ -127,18 +136,6 @@ def _load_array(data: bytes) -> np.ndarray:
         return np.load(io.BytesIO(data), allow_pickle=False).reshape(sides)
     except (ValueError, EOFError):
         raise UnusableError(DAMAGED) from None
-
-
-def _read_plain_rgb(header: Image.Image) -> Raster:
-    """The commonest mask. Pillow decodes it faster, and only the eye has to become an array."""
-    try:
-        left, top, right, bottom = header.getbbox() or (0, 0, 0, 0)
-    except (OSError, ValueError, SyntaxError):
-        raise UnusableError(DAMAGED) from None
-    left, right = max(left - _MARGIN, 0), min(right + _MARGIN, header.width)
-    top, bottom = max(top - _MARGIN, 0), min(bottom + _MARGIN, header.height)
-    part = _as_grey(np.asarray(header.crop((left, top, right, bottom))))
-    return Raster(part, np.s_[top:bottom, left:right], (header.height, header.width), lossy=False)
 
 
 def _decode_with_pillow(header: Image.Image, by_index: bool) -> np.ndarray:

@@ -38,9 +38,6 @@ class HuggingFace(Layout):
 
 
 class _Cells:
-    def __init__(self) -> None:
-        self._group = lru_cache(16)(lambda file, group: _read(file, group, ["image", "mask"])[0])
-
     def size(self, key: Cell) -> int:
         return len(self._bytes(*key))
 
@@ -48,7 +45,12 @@ class _Cells:
         return io.BytesIO(self._bytes(*key))
 
     def _bytes(self, file: File, group: int, row: int, column: str) -> Any:
-        return self._group(file, group)[column][row]["bytes"].as_buffer()
+        return _group(file, group)[column][row]["bytes"].as_buffer()
+
+
+@lru_cache(16)
+def _group(file: File, group: int) -> pa.Table:
+    return _read(file, group, ["image", "mask"])[0]
 
 
 def _read(file: File, group: int | None, columns: list[str]) -> list[pa.Table]:

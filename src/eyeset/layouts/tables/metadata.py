@@ -1,7 +1,7 @@
 """Joining a table's rows to the photographs, or to the subjects, that they describe."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from contextlib import suppress
 from difflib import get_close_matches
@@ -97,13 +97,15 @@ class _Join:
                 reason = f"is about `{base}`, which is not in the source"
                 self._plan.rejections.append(Rejection(f"{table.name}:{line}", reason, False))
         # Rows of units or totals describe no image, and have no say in a column's type.
-        used = [row for row in rows if found[row[0]]]
+        used = deque(row for row in rows if found[row[0]])
         exported = bool(self._plan.exported) or {"id", "origin", "geometry_source"} <= {*names}
         records = Records(names, key, used, self._types, exported)
         self._plan.declared |= records.columns
-        for line, cells in used:
+        rows.clear()
+        while used:  # each row makes room for its facts
+            line, cells = used.popleft()
             facts = records.facts(line, cells)
-            for entry in found[line]:
+            for entry in found.pop(line):
                 self._tell(entry, f"{table.name} line {line}", facts)
 
     def finish(self) -> None:
@@ -114,6 +116,7 @@ class _Join:
             facts = {name: value for _, row in reversed(told) for name, value in row.items()}
             overruled.update(n for n, v in facts.items() if entry.facts.get(n, v) != v)
             entry.facts |= facts
+            told.clear()
         _unify_types(plan)
         if overruled:
             plan.notes.append(

@@ -1,6 +1,6 @@
 """A table's rows as values of index columns."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from eyeset.datasets.schema import CIRCLE_COLUMNS
@@ -15,7 +15,12 @@ class Records:
     """Reads every column but the `key`. An `exported` table is one that eyeset wrote."""
 
     def __init__(
-        self, names: list[str], key: int, rows: list[Row], types: Mapping[str, str], exported: bool
+        self,
+        names: list[str],
+        key: int,
+        rows: Collection[Row],
+        types: Mapping[str, str],
+        exported: bool,
     ) -> None:
         self._exported, self._parsers = exported, {}
         for position, name in enumerate(names):
