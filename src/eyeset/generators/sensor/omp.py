@@ -1,12 +1,13 @@
 """Orthogonal matching pursuit, for many signals that share one dictionary."""
 
 import numpy as np
-from numba import njit
+
+from eyeset.eye.compiled import kernel
 
 _NEGLIGIBLE = 1e-6
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel
 def omp(gram: np.ndarray, correlations: np.ndarray, sparsity: int) -> np.ndarray:
     """Each signal's coefficients, at most `sparsity` of them non-zero.
 

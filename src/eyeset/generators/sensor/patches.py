@@ -1,7 +1,8 @@
 """Cutting and pasting the dictionary's patches."""
 
 import numpy as np
-from numba import njit
+
+from eyeset.eye.compiled import kernel
 
 
 def by_column(textures: np.ndarray, patch: int) -> np.ndarray:
@@ -9,7 +10,7 @@ def by_column(textures: np.ndarray, patch: int) -> np.ndarray:
     return np.pad(textures.mT.astype(np.float32), ((0, 0), (0, patch), (0, 0)), mode="wrap")
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def unit_rows(patches: np.ndarray) -> np.ndarray:
     """Each row at zero mean and unit norm."""
     units = np.empty(patches.shape, np.float32)
@@ -24,7 +25,7 @@ def unit_rows(patches: np.ndarray) -> np.ndarray:
     return units
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def paste(made: np.ndarray, twins: np.ndarray, chosen: np.ndarray, left: int, patch: int) -> None:
     """Add to each of `made` the patch of its `chosen` twin."""
     for number in range(len(made)):
