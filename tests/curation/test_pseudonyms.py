@@ -8,7 +8,7 @@ from eyeset import EyesetError
 from eyeset.curation.pseudonyms import Pseudonymize
 from eyeset.datasets.people import People
 from eyeset.steps.kinds import DatasetStep
-from tests.building import contents
+from tests.building import contents, dataset_of
 
 NAMES = {"001": "alice", "002": "bashir", "003": "chen"}
 
@@ -70,3 +70,13 @@ def test_only_a_key_lets_two_versions_be_told_apart_by_person(infrared, tmp_path
     key.write_text("short")
     with pytest.raises(EyesetError, match="too short"):
         opaque(parts[0], key=key)
+
+
+def test_parents_in_another_dataset_get_the_same_ids_from_any_worker(infrared, tmp_path, cluster):
+    copies = (eye.child(name, "augmented") for eye in infrared for name in "ab")
+    source = dataset_of(copies, tmp_path / "copies").path
+    here = contents(opaque(source).path)
+    with cluster():
+        made = opaque(source)
+    assert made.index.parent.nunique() == len(infrared)
+    assert contents(made.path) == here

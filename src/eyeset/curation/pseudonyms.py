@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
@@ -48,10 +49,13 @@ class Pseudonyms:
             name: self._fingerprint(sorted(known.values()))
             for name, known in self._subjects.items()
         }
+        self.order = self._shuffled(index)
+        # Parents in other datasets are numbered as they come, which no worker could do alone.
+        for [parent] in columns(index.select(["parent"]).take(self.order), "parent"):
+            if parent and parent not in self._rows:
+                self._rows[parent] = self._token(f"row/{parent}", "row")
 
     def row(self, name: str) -> str:
-        if name not in self._rows:  # a parent that is in another dataset
-            self._rows[name] = self._token(f"row/{name}", "row")
         return self._rows[name]
 
     def subject(self, population: str | None, name: str) -> str:
@@ -67,6 +71,16 @@ class Pseudonyms:
             + OPAQUE
             + (self._populations.get(name) or self._fingerprint([*self._rows.values()]))
         )
+
+    def _shuffled(self, index: pa.Table) -> np.ndarray:
+        """The rows by their new ids, each person's together. The old order is that of the names."""
+        places = (
+            f"{self.subject(population, subject) if subject else group or ''} {self.row(name)}"
+            for name, population, subject, group in columns(
+                index, "id", "population", "subject", "group"
+            )
+        )
+        return pc.sort_indices(pa.array(places, pa.large_string())).to_numpy()
 
     def _token(self, named: str, pictured: str) -> str:
         if self._key:
@@ -101,7 +115,7 @@ class Pseudonymize(Derive):
             raise EyesetError(
                 f"{self.key} is too short to be a secret. `openssl rand -hex 32` prints one."
             )
-        return Pseudonyms(Dataset(self.dataset, streamed=True).select("id", *WHO), secret)
+        return Pseudonyms(Dataset(self.dataset, streamed=True).select("id", "parent", *WHO), secret)
 
     def build(self, folder: Path) -> Outcome:
         names, dataset = self.pseudonyms, Dataset(self.dataset)
@@ -118,14 +132,7 @@ class Pseudonymize(Derive):
                 extra={name: value for name, value in sample.extra.items() if name not in dropped},
             )
 
-        places = (
-            f"{names.subject(population, subject) if subject else group or ''} {names.row(name)}"
-            for name, population, subject, group in columns(
-                dataset.table, "id", "population", "subject", "group"
-            )
-        )
-        # The old order is that of the names.
-        shuffled = dataset.take(pc.sort_indices(pa.array(places, pa.large_string())))
+        shuffled = dataset.take(names.order)
         rows = range(len(shuffled))
         index, _ = write_made(folder, lambda row: [renamed(shuffled[row])], rows, self.use)
         declared = {*dataset.manifest.details["columns"]} - dropped
