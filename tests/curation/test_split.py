@@ -7,8 +7,11 @@ import eyeset
 from eyeset import EyesetError
 from eyeset.curation import faults
 from eyeset.curation.split import Split
+from eyeset.datasets.people import People
+from eyeset.datasets.schema import to_row, to_table
 from eyeset.eye.picture import Picture
 from eyeset.eye.sample import Sample
+from eyeset.steps.kinds import DatasetStep
 from tests.building import contents
 
 
@@ -93,3 +96,19 @@ def test_a_group_column_ties_subjects_together(split):
 def test_a_few_newcomers_are_shared_between_test_and_val(split):
     splits = split([person(n, split="train" if n < 40 else None) for n in range(46)])
     assert splits.value_counts().to_dict() == {"train": 40, "test": 4, "val": 2}
+
+
+@pytest.mark.parametrize("population", ["p", None])
+def test_whoever_a_generator_saw_stays_in_train(population, fresh):
+    rows = [replace(person(n), population=population) for n in range(10)]
+
+    class Fitted(DatasetStep):
+        use = "fitted"
+
+        def build(self, folder):
+            seen = People.of(to_table([to_row(row) for row in rows[:6]]))
+            return replace(self.store(folder, rows), fitted_on=seen)
+
+    Fitted().run(source := fresh())
+    Split(dataset=source, locate=False, test=0.4, val=0).run(out := fresh())
+    assert eyeset.open(out).column("split") == ["train"] * 6 + ["test"] * 4

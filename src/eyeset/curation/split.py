@@ -15,7 +15,7 @@ from eyeset.curation.audit.measures.identity import Identity
 from eyeset.curation.audit.survey import survey
 from eyeset.curation.linking import components, sharing
 from eyeset.datasets.dataset import Dataset
-from eyeset.datasets.people import FRAME_DIGITS, People, columns, persons
+from eyeset.datasets.people import FRAME_DIGITS, columns, persons
 from eyeset.datasets.schema import SPLITS
 from eyeset.errors import EyesetError, suggest
 from eyeset.eye.sample import Sample
@@ -181,12 +181,12 @@ def _bound(dataset: Dataset, earlier: Dataset | None, units: dict[str, Unit]) ->
         for claim, keys in zip(claims, _identities(dataset), strict=True):
             claim.update(*(was[key] for key in keys))
 
-    fitted: People = dataset.manifest.fitted_on
-    seen = {*fitted.frames, *((p, s) for p, ids in fitted.subjects.items() for s in ids)}
+    fitted = dataset.manifest.fitted_on
+    frames, was_seen = {*fitted.frames}, fitted.lookup()
     rows = columns(dataset.table, "origin", "population", "subject", "group")
     for claim, (origin, population, subject, group) in zip(claims, rows, strict=True):
         invented = origin == "generated" and dataset.content == "eyes"
-        if invented or group in seen or (population, subject) in seen:
+        if invented or group in frames or was_seen(population, subject):
             claim.add("train")
 
     bound = {}

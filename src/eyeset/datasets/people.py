@@ -1,7 +1,7 @@
 """Who is in some rows, and whether two sets of rows share anyone."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,11 @@ class People(BaseModel):
     def _sorted(cls, subjects: dict[str, set[str]], frames: set[str]) -> "People":
         ordered = {population: sorted(subjects[population]) for population in sorted(subjects)}
         return cls(subjects=ordered, frames=sorted(frames))
+
+    def lookup(self) -> Callable[[str | None, str | None], bool]:
+        """Tells whether a row's population and subject are among these people."""
+        known = {(name, subject) for name, ids in self.subjects.items() for subject in ids}
+        return lambda population, subject: (population or UNNAMED, subject) in known
 
     def shared_with(self, other: "People") -> list[str]:
         """Everyone who is in both, in words. Stops where equal ids may or may not be one person."""

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.index import Index
 from eyeset.datasets.manifest import Manifest
-from eyeset.datasets.people import UNNAMED, WHO, People
+from eyeset.datasets.people import WHO, People
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError
 from eyeset.eye.code import COLUMNS, ROWS
@@ -80,7 +80,7 @@ class Hallucinate(Generate):
         held, strangers = set(fit["images"] if translator else ()), np.zeros(len(probes), bool)
         if fit["closed_set"]:
             strangers = np.isin(eyes_of(probes), fit["enrolled"], invert=True)
-        seen = {(name, s) for name, ids in model.fitted_on.subjects.items() for s in ids}
+        was_seen = model.fitted_on.lookup()
 
         def unwrapped(position: int) -> tuple[Sample, Strip] | Rejection:
             sample = probes[position]
@@ -102,7 +102,7 @@ class Hallucinate(Generate):
                 geometry_source=None,
                 bit_depth=8,
             )
-            known = (sample.population or UNNAMED, sample.subject) in seen
+            known = was_seen(sample.population, sample.subject)
             return child.noting(looks_like=fit["gallery"], in_dictionary=known), strip
 
         def make(start: int) -> Iterator[Sample | Rejection]:
