@@ -110,3 +110,10 @@ def test_a_newer_format_is_refused(copy):
     (copy / "manifest.json").write_text(json.dumps({**manifest, "format_version": 99}))
     with pytest.raises(EyesetError, match="Upgrade eyeset"):
         eyeset.open(copy)
+
+
+def test_take_reads_booleans_as_numpy_does(infrared):
+    held_out = infrared.take(infrared.index.split == "test")
+    assert held_out.column("id") == infrared.where("split = 'test'").column("id")
+    with pytest.raises(IndexError):
+        infrared.take([True, False])

@@ -98,8 +98,9 @@ class Dataset:
         return self.take(rows_where(self.table, condition))
 
     def take(self, positions: Sequence[int] | np.ndarray) -> Self:
-        """A view of the rows at `positions`."""
-        chosen = np.asarray(positions, np.int64)
+        """A view of the rows at `positions`, or of those where a boolean for each row is true."""
+        chosen = np.asarray(positions)
+        chosen = chosen if chosen.dtype == bool else chosen.astype(np.int64, copy=False)
         view = object.__new__(type(self))
         vars(view).update({k: v for k, v in vars(self).items() if k not in ("table", "index")})
         view._rows = (np.arange(len(self)) if self._rows is None else self._rows)[chosen]
