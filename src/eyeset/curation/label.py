@@ -65,7 +65,7 @@ class Label(Derive):
         eyeless = index["id"].filter(pa.array(wanted & (confidence == 0))).to_pylist()
         _write_findings(folder, eyeless)
 
-        outcome = self.finish(folder, index, [], declared=dataset.manifest.details["columns"])
+        outcome = self.finish(folder, index, [], declared=dataset.declared)
         first = index["id"].take(chosen).to_pylist()
         facts = {
             "model": Manifest.read(self.model or SHIPPED).digest,

@@ -12,12 +12,13 @@ import pyarrow.compute as pc
 from pydantic import Field
 
 from eyeset.datasets.dataset import Dataset
-from eyeset.datasets.people import WHO, People, columns, persons, together
+from eyeset.datasets.people import WHO, People, columns, persons
 from eyeset.datasets.schema import SPLITS
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError, GateError, some
 from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import DatasetStep
+from eyeset.steps.numbering import together
 from eyeset.steps.step import Input, Outcome
 from eyeset.steps.storing import write_made
 
@@ -59,7 +60,7 @@ class Merge(DatasetStep):
             return [kept[turns[row]].sample(places[row])]
 
         index, _ = write_made(folder, make, range(len(turns)), self.use)
-        declared = {name for part in parts for name in part.manifest.details["columns"]}
+        declared = {name for part in parts for name in part.declared}
         return self.finish(folder, index, repeats, parts[0].content, declared)
 
 

@@ -12,14 +12,14 @@ from pydantic import Field, model_validator
 from eyeset.curation import corrections as given
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.index import Index
-from eyeset.datasets.people import columns, together
+from eyeset.datasets.people import columns
 from eyeset.datasets.schema import INDEX, SPLITS
 from eyeset.errors import EyesetError, GateError, counted, some
 from eyeset.eye.regions import drawn_regions, known_regions
 from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import Derive
+from eyeset.steps.numbering import together
 from eyeset.steps.step import Input, Outcome
-from eyeset.steps.storing import write_made
 
 Changes = dict[str, dict[str, Any]]  # by id, then by column
 
@@ -81,8 +81,7 @@ class Patch(Derive):
                 mask = corrected[counterparts[sample.id]].mask
             return [_patched(sample, mask, changes.get(sample.id, {}), dataset)]
 
-        index, _ = write_made(folder, make, range(len(ordered)), self.use)
-        return self.finish(folder, index, [], dataset.content, dataset.manifest.details["columns"])
+        return self.write_from(folder, ordered, make)
 
     def remark(self, index: Index) -> str:
         patched = index["id"].filter(index["patched"].is_valid()).to_pylist() if len(index) else []

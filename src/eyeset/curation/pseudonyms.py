@@ -135,7 +135,7 @@ class Pseudonymize(Derive):
         shuffled = dataset.take(names.order)
         rows = range(len(shuffled))
         index, _ = write_made(folder, lambda row: [renamed(shuffled[row])], rows, self.use)
-        declared = {*dataset.manifest.details["columns"]} - dropped
+        declared = {*dataset.declared} - dropped
         outcome = self.finish(folder, index, [], dataset.content, declared)
         note = f" Dropped the columns {some(sorted(dropped), 20)}; --keep NAME keeps one."
         return replace(outcome, text=outcome.text + note * bool(dropped))

@@ -18,7 +18,6 @@ from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError, counted, suggest
 from eyeset.steps.kinds import Derive
 from eyeset.steps.step import Input, Outcome
-from eyeset.steps.storing import write_made
 
 
 class Select(Derive):
@@ -57,10 +56,9 @@ class Select(Derive):
         kept = dataset.take([row for row, name in enumerate(ids) if name not in reasons])
         own = f"{self.reason}: " if self.reason else ""
         gone = [Rejection(name, own + reasons[name], False) for name in ids if name in reasons]
-        index, _ = write_made(folder, lambda row: [kept[row]], range(len(kept)), self.use)
-        declared = dataset.manifest.details["columns"]
-        outcome = self.finish(folder, index, gone, dataset.content, declared)
-        text = f"{outcome.text} Dropped {counted(len(gone), 'row')}{'' if kept else ': all'}."
+        outcome = self.write_from(folder, kept, lambda row: [kept[row]], gone)
+        every = ": all" if gone and not kept else ""
+        text = f"{outcome.text} Dropped {counted(len(gone), 'row')}{every}."
         return replace(outcome, text=text)
 
     def _reasons(self, dataset: Dataset, audit: "_Audited | None") -> dict[str, str]:

@@ -22,7 +22,6 @@ from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import Derive
 from eyeset.steps.splits import Splitting
 from eyeset.steps.step import Input, Outcome
-from eyeset.steps.storing import write_made
 
 _BANDS = 4  # into which a column of measurements is cut, to stratify by it
 
@@ -66,10 +65,7 @@ class Split(Splitting, Derive):
         def make(row: int) -> list[Sample]:
             return [replace(dataset[row], split=splits[row], group=groups[row])]
 
-        index, _ = write_made(folder, make, range(len(dataset)), self.use)
-        outcome = self.finish(
-            folder, index, [], dataset.content, dataset.manifest.details["columns"]
-        )
+        outcome = self.write_from(folder, dataset, make)
         moved = sum(old not in (None, splits[r]) for r, old in enumerate(dataset.column("split")))
         text = f"{outcome.text} Rows that changed split: {moved:,}. {found.model_note()}"
         return replace(outcome, text=text.rstrip())

@@ -81,6 +81,11 @@ class Dataset:
         return self.manifest.details["content"]
 
     @property
+    def declared(self) -> list[str]:
+        """The columns that hold a value here, or that an ancestor had."""
+        return self.manifest.details["columns"]
+
+    @property
     def schema(self) -> pa.Schema:
         return self._stored.cells.schema
 

@@ -1,10 +1,9 @@
 """Who is in some rows, and whether two sets of rows share anyone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict
 
@@ -92,13 +91,6 @@ def persons(index: pa.Table) -> list[str | None]:
         f"{population}/{subject}" if subject is not None else group
         for population, subject, group in columns(index, "population", "subject", "group")
     ]
-
-
-def together(keys: Iterable[Hashable]) -> np.ndarray:
-    """An order that puts equal keys side by side, and otherwise changes nothing."""
-    first: dict[Hashable, int] = {}
-    places = np.fromiter((first.setdefault(key, len(first)) for key in keys), np.int64)
-    return np.argsort(places, kind="stable")
 
 
 def eye_names(index: pa.Table) -> list[str | None]:

@@ -1,6 +1,6 @@
 """The kinds of step. Each owns its loop, so that a step states only its method."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -90,6 +90,17 @@ class Derive(DatasetStep):
 
     dataset: DatasetPath
 
+    def write_from(
+        self,
+        folder: Path,
+        rows: Dataset,
+        make: Callable[[int], Iterable[Sample | Rejection]],
+        dropped: Iterable[Rejection] = (),
+    ) -> Outcome:
+        """Write what `make`, which is portable, gives for each position in `rows`."""
+        index, rejections = write_made(folder, make, range(len(rows)), self.use)
+        return self.finish(folder, index, [*dropped, *rejections], rows.content, rows.declared)
+
 
 class Transform(Derive):
     """Makes a dataset from another, row by row."""
@@ -109,8 +120,7 @@ class Transform(Derive):
             sample = dataset[position]
             return self.apply(sample, rng_for(self.use, getattr(self, "seed", 0), sample.id))
 
-        rows = write_made(folder, make, range(len(dataset)), self.use)
-        return self.finish(folder, *rows, dataset.content, dataset.manifest.details["columns"])
+        return self.write_from(folder, dataset, make)
 
 
 class Fit(Step):
