@@ -1,11 +1,10 @@
 """Assigning splits so that nothing of one person is on two sides."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import pyarrow as pa
 from pydantic import Field
 
@@ -14,6 +13,7 @@ from eyeset.curation.audit.measures.copies import Copies
 from eyeset.curation.audit.measures.identity import Identity
 from eyeset.curation.audit.survey import survey
 from eyeset.curation.linking import components, sharing
+from eyeset.curation.strata import Unit, deal_strata, strata_of
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import FRAME_DIGITS, columns, persons
 from eyeset.datasets.schema import SPLITS
@@ -22,10 +22,6 @@ from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import Derive
 from eyeset.steps.splits import Splitting
 from eyeset.steps.step import Input, Outcome
-
-_BANDS = 4  # into which a column of measurements is cut, to stratify by it
-
-Unit = list[int]  # the rows that must stay together
 
 
 class Split(Splitting, Derive):
@@ -51,7 +47,7 @@ class Split(Splitting, Derive):
         groups = self._groups(dataset)
         found = survey(dataset, [Copies(), Identity()], locate=self.locate)
         units = _units(found, groups, _column(dataset, self.group))
-        strata = _strata(_column(dataset, self.stratify), units)
+        strata = strata_of(_column(dataset, self.stratify), units)
         bound = _bound(dataset, Dataset(self.earlier) if self.earlier else None, units)
         if len(units) == 1 and not bound and len(dataset) > 1 and 0 < self.test + self.val < 1:
             raise EyesetError(
@@ -59,7 +55,7 @@ class Split(Splitting, Derive):
                 "so none can be held out."
             )
 
-        dealt = self._deal_strata(strata, {name: len(rows) for name, rows in units.items()}, bound)
+        dealt = deal_strata(self, strata, {name: len(rows) for name, rows in units.items()}, bound)
         splits = {row: dealt[name] for name, rows in units.items() for row in rows}
 
         def make(row: int) -> list[Sample]:
@@ -78,37 +74,6 @@ class Split(Splitting, Derive):
             group and (group if key is None else first.setdefault(key, image[:FRAME_DIGITS]))
             for (group, image), key in zip(rows, _column(dataset, self.group), strict=True)
         ]
-
-    def _deal_strata(
-        self, strata: list[list[str]], sizes: dict[str, int], bound: dict[str, str]
-    ) -> dict[str, str]:
-        """Each stratum makes up what the splits lack so far, so that small ones skew nothing."""
-        dealt, rows = {}, Counter[str]()
-        rest = "train" if self.test + self.val < 1 else "val" if self.val else "test"
-        for stratum in strata:
-            free = {name: sizes[name] for name in stratum if name not in bound}
-            for name in {*stratum} - {*free}:
-                dealt[name] = bound[name]
-                rows[bound[name]] += sizes[name]
-            total = rows.total() + sum(free.values())
-            shares = {"test": self.test, "val": self.val}
-            lacking = {
-                split: max(share * total - rows[split], 0) for split, share in shares.items()
-            }
-            # Where too few are free for both, test and val go short alike.
-            short = min(sum(free.values()) / max(sum(lacking.values()), 1), 1)
-            for split, share in shares.items():
-                wanted = short * lacking[split]
-                last_chance = stratum is strata[-1] and share and not rows[split]
-                if free and split != rest and (last_chance or 2 * wanted >= min(free.values())):
-                    part = min(wanted / sum(free.values()), 1 if rows[rest] else 0.999)
-                    hand = Splitting(test=part, val=0, seed=self.seed).deal(free)
-                    for name in (name for name in hand if hand[name] == "test"):
-                        dealt[name] = split
-                        rows[split] += free.pop(name)
-            dealt |= dict.fromkeys(free, rest)
-            rows[rest] += sum(free.values())
-        return dealt
 
 
 def _column(dataset: Dataset, name: str | None) -> list[Any]:
@@ -144,25 +109,6 @@ def _units(found: Survey, groups: list[str | None], keys: list[Any]) -> dict[str
             name += "'"
         units[name] = rows
     return units
-
-
-def _strata(values: list[Any], units: dict[str, Unit]) -> list[list[str]]:
-    """Units by their commonest value; or, for measurements, by the band that their mean is in."""
-    known = {
-        name: [values[r] for r in rows if values[r] is not None] for name, rows in units.items()
-    }
-    distinct = set(values) - {None}
-    labels: dict[str, Any]
-    if len(distinct) > 2 * _BANDS and all(isinstance(value, int | float) for value in distinct):
-        means = {name: np.mean(some) for name, some in known.items() if some}
-        edges = np.nanquantile(list(means.values()), np.arange(1, _BANDS) / _BANDS)
-        labels = {name: int(np.searchsorted(edges, mean)) for name, mean in means.items()}
-    else:
-        labels = {name: Counter(some).most_common(1)[0][0] for name, some in known.items() if some}
-    strata = defaultdict(list)
-    for name in units:
-        strata[labels.get(name)].append(name)
-    return sorted(strata.values(), key=len)  # the last has the most units to fine-tune with
 
 
 def _bound(dataset: Dataset, earlier: Dataset | None, units: dict[str, Unit]) -> dict[str, str]:

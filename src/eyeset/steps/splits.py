@@ -22,6 +22,11 @@ class Splitting(BaseModel):
             raise ValueError("`test` and `val` add up to more than 1")
         return self
 
+    @property
+    def remainder(self) -> str:
+        """The split of whoever is not dealt to another."""
+        return "train" if self.test + self.val < 1 else "val" if self.val else "test"
+
     def deal(self, rows: Mapping[str, int]) -> dict[str, str]:
         """A split for each person, given how many rows each has.
 
@@ -30,7 +35,7 @@ class Splitting(BaseModel):
         """
         total = sum(rows.values())
         waiting = sorted(rows, key=lambda person: stable_hash("split", self.seed, person))
-        kept_for_train = int(self.test + self.val < 1)
+        kept_for_train = int(self.remainder == "train")
         splits: dict[str, str] = {}
         for split, share in (("test", self.test), ("val", self.val)):
             room = len(waiting) - kept_for_train
@@ -43,5 +48,4 @@ class Splitting(BaseModel):
                     lacking -= rows[person]
             splits |= dict.fromkeys(taken or [min(waiting, key=rows.__getitem__)], split)
             waiting = [person for person in waiting if person not in splits]
-        rest = "train" if kept_for_train else "val" if self.val else "test"
-        return splits | dict.fromkeys(waiting, rest)
+        return splits | dict.fromkeys(waiting, self.remainder)
