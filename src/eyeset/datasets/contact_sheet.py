@@ -33,9 +33,31 @@ def tile_height(samples: Sequence[Sample]) -> int:
 
 
 def png(cells: list[np.ndarray], tile_height: int) -> bytes:
-    cells = cells + [_blank(tile_height)] * (-len(cells) % _PAIRS_ACROSS if cells else 1)
-    rows = [cells[at : at + _PAIRS_ACROSS] for at in range(0, len(cells), _PAIRS_ACROSS)]
-    return encode(np.vstack([np.hstack(row) for row in rows]))
+    return grid(cells, _PAIRS_ACROSS) if cells else encode(_paper(_cell_size(tile_height)))
+
+
+def grid(cells: list[np.ndarray], across: int) -> bytes:
+    """A PNG of some cells of one size."""
+    cells = cells + [np.full_like(cells[0], _PAPER)] * (-len(cells) % across)
+    rows = [np.hstack(cells[at : at + across]) for at in range(0, len(cells), across)]
+    return encode(np.vstack(rows))
+
+
+def thumbnail_of(sample: Sample, within: tuple[int, int]) -> np.ndarray:
+    """In RGB, as large as fits a width and height."""
+    scale = min(within[0] / sample.size[0], within[1] / sample.size[1])
+    width, height = (max(round(side * scale), 1) for side in sample.size)
+    return rgb(resize(sample.image, (width, height)))
+
+
+def captioned(
+    panels: Sequence[np.ndarray], size: tuple[int, int], caption: str, baseline: int
+) -> np.ndarray:
+    """A cell of this width and height, with `panels` side by side at its top left."""
+    drawn, row = _paper(size), np.hstack(panels)
+    drawn[: row.shape[0], : row.shape[1]] = row
+    cv2.putText(drawn, caption, (3, baseline), cv2.FONT_HERSHEY_SIMPLEX, 0.42, _INK, 1, cv2.LINE_AA)
+    return drawn
 
 
 def overlay(sample: Sample, thumbnail: np.ndarray) -> np.ndarray:
@@ -55,16 +77,15 @@ def overlay(sample: Sample, thumbnail: np.ndarray) -> np.ndarray:
 
 def cell(sample: Sample, tile_height: int) -> np.ndarray:
     """The sample plain and overlaid, above its id."""
-    scale = min(_TILE_WIDTH / sample.size[0], tile_height / sample.size[1])
-    width, height = (max(round(side * scale), 1) for side in sample.size)
-    thumbnail = rgb(resize(sample.image, (width, height)))
-    drawn = _blank(tile_height)
-    drawn[:height, : 2 * width] = np.hstack([thumbnail, overlay(sample, thumbnail)])
+    thumbnail = thumbnail_of(sample, (_TILE_WIDTH, tile_height))
     caption = "  ".join(filter(None, (sample.id[-48:], sample.split, sample.origin)))
-    corner = (3, tile_height + 14)
-    cv2.putText(drawn, caption, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.42, _INK, 1, cv2.LINE_AA)
-    return drawn
+    panels = thumbnail, overlay(sample, thumbnail)
+    return captioned(panels, _cell_size(tile_height), caption, tile_height + 14)
 
 
-def _blank(tile_height: int) -> np.ndarray:
-    return np.full((tile_height + _CAPTION_HEIGHT, 2 * _TILE_WIDTH + _GAP, 3), _PAPER, np.uint8)
+def _cell_size(tile_height: int) -> tuple[int, int]:
+    return 2 * _TILE_WIDTH + _GAP, tile_height + _CAPTION_HEIGHT
+
+
+def _paper(size: tuple[int, int]) -> np.ndarray:
+    return np.full((*size[::-1], 3), _PAPER, np.uint8)
