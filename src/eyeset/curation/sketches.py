@@ -5,7 +5,7 @@ from numba import int64
 
 from eyeset.eye.code import COLUMNS, ROWS, IrisCode
 from eyeset.eye.compiled import inlined, kernel
-from eyeset.eye.hamming import MAX_SHIFT, _popcount
+from eyeset.eye.hamming import MAX_SHIFT, popcount
 
 _WORDS = 12
 _GLANCE, _GLANCE_ERROR = 4, 0.06  # words that settle most pairs; how far they may be out
@@ -44,6 +44,6 @@ def _counts(
     differing = shared = 0
     for word in range(words):
         both = ours[one, 1, word] & theirs[other, 1, word]
-        shared += int64(_popcount(both))
-        differing += int64(_popcount((ours[one, 0, word] ^ theirs[other, 0, word]) & both))
+        shared += int64(popcount(both))
+        differing += int64(popcount((ours[one, 0, word] ^ theirs[other, 0, word]) & both))
     return differing, shared

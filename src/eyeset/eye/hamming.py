@@ -59,7 +59,7 @@ def _worth(min_overlap: int, normalised: bool) -> np.ndarray:
 
 
 @intrinsic
-def _popcount(_: Any, word: Any) -> Any:
+def popcount(_: Any, word: Any) -> Any:
     return types.uint64(types.uint64), lambda context, builder, signature, args: builder.ctpop(
         *args
     )
@@ -85,8 +85,8 @@ def _distances(probes: np.ndarray, gallery: np.ndarray, worth: np.ndarray) -> np
                     probe_bits, probe_valid = code[0, word], code[1, word]
                     for j in range(len(tile) if probe_valid else 0):
                         both = probe_valid & valid[word, j]
-                        shared[j] += _popcount(both)
-                        differing[j] += _popcount((probe_bits ^ bits[word, j]) & both)
+                        shared[j] += popcount(both)
+                        differing[j] += popcount((probe_bits ^ bits[word, j]) & both)
                 for j in range(len(tile)):
                     excess = np.int64(differing[j]) - 0.5 * np.int64(shared[j])
                     best[j] = np.fmin(best[j], 0.5 + excess * worth[shared[j]])

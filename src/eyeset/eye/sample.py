@@ -76,6 +76,6 @@ class Sample:
         return replace(self, extra={**self.extra, **columns})
 
     def packed(self) -> Self:
-        """This sample, ready to be stored."""
+        """This sample with its pictures encoded, and without the memory that their arrays take."""
         labels = self.labels.packed() if self.labels else None
         return replace(self, picture=self.picture.packed(), labels=labels)

@@ -107,9 +107,8 @@ class Synthesize(Generate):
         from eyeset.generators.pix2pix.painter import Painter
         from eyeset.networks.segmenter import Segmenter
 
-        return Painter(self.model), Segmenter.load(
-            self.judge
-        ) if self.judge else Segmenter.shipped()
+        judge = Segmenter.load(self.judge) if self.judge else Segmenter.shipped()
+        return Painter(self.model), judge
 
     def _maker(
         self, masks: Dataset, model: Manifest, gallery: Gallery

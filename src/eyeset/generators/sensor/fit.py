@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
-from safetensors.numpy import save
 
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import People
@@ -13,13 +12,13 @@ from eyeset.datasets.results import write_csv
 from eyeset.datasets.schema import TRAINING
 from eyeset.errors import EyesetError, counted
 from eyeset.eye.code import COLUMNS, ROWS
+from eyeset.generators.arrays import keep
 from eyeset.generators.sensor import card, verdict
 from eyeset.generators.sensor.captures import Captures, eyes_of, shared_eyes, two_sensors, unwrapped
 from eyeset.generators.sensor.dictionary import Dictionary
 from eyeset.generators.sensor.eigeniris import Eigeniris
 from eyeset.generators.sensor.method import Method
 from eyeset.generators.sensor.network import Network
-from eyeset.generators.sensor.translator import FILE_NAME
 from eyeset.generators.sensor.trial import FEWEST_PEOPLE, Attempt, Population, Trial, fitted
 from eyeset.generators.sensor.wiener import Wiener
 from eyeset.steps.kinds import Fit
@@ -80,7 +79,7 @@ class FitSensor(Fit):
         attempts, method, reason = self._choose(captures.first(_ENOUGH_EYES))
         if method:
             translator = fitted(method, captures, captures.probes, self.closed_set)
-            (folder / FILE_NAME).write_bytes(save(translator.weights))
+            keep(folder, "translator", translator.weights)
 
         trial = [attempt.facts(attempts[0]) for attempt in attempts]
         _write_trial(folder / "trial.csv", trial)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file
 
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.index import Index
@@ -20,8 +19,9 @@ from eyeset.eye.picture import Picture
 from eyeset.eye.regions import IRIS
 from eyeset.eye.sample import Sample
 from eyeset.eye.strip import Strip
+from eyeset.generators.arrays import kept
 from eyeset.generators.sensor.captures import eyes_of
-from eyeset.generators.sensor.translator import FILE_NAME, METHODS, Translator
+from eyeset.generators.sensor.translator import METHODS, Translator
 from eyeset.networks.locating import located
 from eyeset.steps.kinds import Generate
 from eyeset.steps.parallel import parallel_map
@@ -74,8 +74,7 @@ class Hallucinate(Generate):
     def _maker(self, probes: Dataset, model: Manifest) -> Callable[[int], Iterator[object]]:
         fit, translator, shape = model.details, None, (ROWS, COLUMNS)
         if fit["method"] != "none":
-            weights = load_file(model.verified(self.model, FILE_NAME))
-            translator = Translator(METHODS[fit["method"]], weights)
+            translator = Translator(METHODS[fit["method"]], kept(self.model, "translator"))
             shape = model.recipe["rows"], model.recipe["columns"]
         held, strangers = set(fit["images"] if translator else ()), np.zeros(len(probes), bool)
         if fit["closed_set"]:
@@ -109,10 +108,10 @@ class Hallucinate(Generate):
             batch = range(start, min(start + _BATCH, len(probes)))
             items = list(parallel_map(unwrapped, batch, self.use))
             yield from (item for item in items if isinstance(item, Rejection))
-            if kept := [item for item in items if not isinstance(item, Rejection)]:
-                strips = Strip.stack(strip for _, strip in kept)
+            if found := [item for item in items if not isinstance(item, Rejection)]:
+                strips = Strip.stack(strip for _, strip in found)
                 greys = (translator.carry(strips) if translator else strips).grey.astype(np.uint8)
-                for (child, _), grey in zip(kept, greys, strict=True):
+                for (child, _), grey in zip(found, greys, strict=True):
                     yield replace(child, picture=Picture(grey))
 
         return make

@@ -30,12 +30,12 @@ class Network(Method):
         import torch
 
         from eyeset.networks.restorer import Restorer
+        from eyeset.networks.tensors import seeded
 
         weights = Wiener().fit(probes, gallery)
         planes = _planes(weights, probes)
         wanted, both = map(torch.from_numpy, (gallery.values, probes.valid & gallery.valid))
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(self.seed)
+        with seeded(self.seed):
             network = Restorer()
             batches = torch.randint(len(planes), (self.steps, _BATCH))
         optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_DECAY)

@@ -12,7 +12,6 @@ from eyeset.generators.sensor.method import Method, Textures, Weights
 from eyeset.generators.sensor.network import Network
 from eyeset.generators.sensor.wiener import Wiener
 
-FILE_NAME = "translator.safetensors"
 METHODS: dict[str, type[Method]] = {m.name: m for m in (Wiener, Network, Eigeniris, Dictionary)}
 
 
