@@ -141,3 +141,12 @@ def test_a_csv_export_serves_as_metadata_for_the_same_files(dataset, root, tmp_p
 def test_a_misspelt_format_names_the_nearest(dataset):
     with pytest.raises(ValidationError, match="Did you mean `coco`"):
         Export(dataset=dataset.path, format="cocoa")
+
+
+@pytest.mark.parametrize("name", ["mobius", "coco", "yolo", "huggingface"])
+def test_a_cluster_exports_the_same_bytes(infrared, cluster, tmp_path, name):
+    export = Export(dataset=infrared.path, format=name)
+    export.run(tmp_path / "here")
+    with cluster():
+        export.run(tmp_path / "there")
+    assert contents(tmp_path / "there") == contents(tmp_path / "here")

@@ -28,13 +28,13 @@ class Export(Step):
         return name.lower()
 
     def build(self, folder: Path) -> Outcome:
-        dataset = Dataset(self.dataset)
+        dataset = Dataset(self.dataset, streamed=True)
         if (files := known_formats()[self.format].write(dataset, folder)) is not None:
-            write_csv(folder / METADATA, metadata_of(dataset.table, files))
+            write_csv(folder / METADATA, metadata_of(dataset, files))
         counts = {name: dataset.manifest.counts[name] for name in ("rows", "masks", "origins")}
         details = {
             "content": dataset.content,
-            "columns": column_types(dataset.table),
+            "columns": column_types(dataset.schema),
             "declared": dataset.manifest.details["columns"],
         }
         origins = ", ".join(f"{n:,} {origin}" for origin, n in counts["origins"].items())

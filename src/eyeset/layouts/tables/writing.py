@@ -8,29 +8,30 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.schema import CIRCLE_COLUMNS, INDEX
 from eyeset.layouts.tables.columns import EXPORTED, FILE, guarded
 
 METADATA = "metadata.csv"
 
 
-def metadata_of(index: pa.Table, files: Sequence[str]) -> pa.Table:
+def metadata_of(dataset: Dataset, files: Sequence[str]) -> pa.Table:
     """What the image and mask files do not say themselves."""
-    names = [n for n in index.column_names if n in EXPORTED or n not in (*INDEX.names, FILE)]
-    table = index.select(names).add_column(0, FILE, pa.array(files, pa.string()))
+    names = [n for n in dataset.schema.names if n in EXPORTED or n not in (*INDEX.names, FILE)]
+    table = dataset.select(*names).add_column(0, FILE, pa.array(files, pa.string()))
     # Circles that were fitted to a mask would go stale once someone edits it.
-    fitted = pc.fill_null(pc.equal(index["geometry_source"], "mask"), False)
+    fitted = pc.fill_null(pc.equal(table["geometry_source"], "mask"), False)
     for name in CIRCLE_COLUMNS:
-        table = table.set_column(names.index(name) + 1, name, pc.if_else(fitted, None, index[name]))
+        table = table.set_column(names.index(name) + 1, name, pc.if_else(fitted, None, table[name]))
     return table
 
 
-def column_types(index: pa.Table) -> dict[str, str]:
+def column_types(schema: pa.Schema) -> dict[str, str]:
     """The types of the columns that users and steps added, which a CSV file cannot hold."""
     tests = {"bool": pa.types.is_boolean, "int": pa.types.is_integer, "float": pa.types.is_floating}
     return {
         column.name: next((name for name, test in tests.items() if test(column.type)), "str")
-        for column in index.schema
+        for column in schema
         if column.name not in INDEX.names
     }
 
