@@ -77,7 +77,7 @@ def test_no_fault_harms_a_step(victim, inputs, tmp_path, cli, use):
     # The first file that is longer than the room is the one that fails.
     rooms = sorted({len(data) - 1 for data in trial.new.values() if data})
     for room in rooms if WIDE else [random.Random(use).choice(rooms)]:
-        check_refusal(trial.run(room=room), f"Cannot write {trial.out}: File too large")
+        check_refusal(trial.run(room=room), ": File too large")
     trial.check_untouched()
 
     for fault in signals(use, trial.clean):

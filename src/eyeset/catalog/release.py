@@ -16,7 +16,7 @@ from eyeset.catalog.croissant import croissant
 from eyeset.catalog.readiness import disclosure, require_licence, require_ready
 from eyeset.catalog.records import StoredFile, Version
 from eyeset.catalog.references import Reference, plain
-from eyeset.catalog.remote import Remote, is_relative, settings_in
+from eyeset.catalog.remote import Remote, cached_md5s, is_relative, settings_in
 from eyeset.datasets.disk import partial_of, write_whole, writing
 from eyeset.datasets.interrupts import uninterrupted
 from eyeset.datasets.manifest import FILE_NAME, Manifest, file_digest, json_bytes
@@ -24,7 +24,7 @@ from eyeset.datasets.staging import CARD, CROISSANT, RECORD
 from eyeset.errors import EyesetError, GateError
 from eyeset.pipeline.git import commit, git
 from eyeset.pipeline.workspace import sole_publisher
-from eyeset.steps.parallel import progress
+from eyeset.steps.parallel import parallel_map
 
 _MOST_FINDINGS = 10_000  # that git is asked to hold
 
@@ -50,15 +50,21 @@ def _release(reference: Reference, confirm_real: bool) -> Released:
     stage = require_ready(name)
     catalog, remote = Catalog.of_workspace(Path.cwd()), Remote.of_workspace()
     working, folder = catalog.find(name), Path("datasets", name)
-    files = _stored_files(folder)
-    listing = _listing(files, stage)
+    [locked] = YAML(typ="safe").load(Path("dvc.lock"))["stages"][stage]["outs"]
+    files = _stored_files(folder, cached_md5s(locked["md5"]))
+    listing = _listing(files)
+    if locked["md5"] != f"{hashlib.md5(listing).hexdigest()}.dir":  # or `dvc get` would disagree
+        raise GateError(
+            f"{folder} is not what dvc.lock names, or holds files that eyeset did not write. "
+            f"Move those away, and run `dvc repro --force --single-item {stage}`."
+        )
     earlier = _earlier(catalog, reference, working)
     version = earlier or working.model_copy(
         update={
             "version": reference.version,
             "date": datetime.date.today().isoformat(),
             "remote": remote.name,
-            "listing": f"{hashlib.md5(listing).hexdigest()}.dir",
+            "listing": locked["md5"],
             "files": files,
         }
     )
@@ -70,12 +76,15 @@ def _release(reference: Reference, confirm_real: bool) -> Released:
             raise GateError(f"{shown}\nNothing was published. To publish it, add --confirm-real.")
         notes.insert(0, shown)
 
-    pushed = sum(_push(remote, folder / n, files[n].md5) for n in progress(files, "push"))
+    def push(name: str) -> int:
+        return _push(remote, folder / name, files[name].md5, files[name].sha256)
+
+    pushed = sum(parallel_map(push, files, "push"))
     scratch = partial_of(Path("listing"))
     try:  # last, since DVC takes it for proof of the rest
         with writing(Path.cwd()):
             scratch.write_bytes(listing)
-        pushed += _push(remote, scratch, str(version.listing))
+        pushed += _push(remote, scratch, locked["md5"], file_digest(scratch))
     finally:
         scratch.unlink(missing_ok=True)
     with uninterrupted():
@@ -98,33 +107,27 @@ def _reach(catalog: Catalog, remote: Remote) -> Iterator[str]:
         )
 
 
-def _stored_files(folder: Path) -> dict[str, StoredFile]:
-    manifest, files = Manifest.read(folder, "dataset"), {}
-    for name in sorted([FILE_NAME, *manifest.files]):
+def _stored_files(folder: Path, md5s: dict[str, str]) -> dict[str, StoredFile]:
+    """Each is checked against the manifest. MD5 is slow, so those that DVC knows are taken."""
+    manifest = Manifest.read(folder, "dataset")
+
+    def stored(name: str) -> StoredFile:
         path = folder / name if name == FILE_NAME else manifest.verified(folder, name)
-        with path.open("rb") as file:
-            md5 = hashlib.file_digest(file, "md5").hexdigest()
-        files[name] = StoredFile(
-            md5=md5,
+        is_shard = name.startswith(("images/", "masks/"))
+        return StoredFile(
+            md5=(name != FILE_NAME and md5s.get(name)) or file_digest(path, "md5"),
             sha256=manifest.files.get(name) or file_digest(path),
             size=path.stat().st_size,
-            rows=pq.read_metadata(path).num_rows
-            if name.startswith(("images/", "masks/"))
-            else None,
+            rows=pq.read_metadata(path).num_rows if is_shard else None,
         )
-    return files
+
+    names = sorted([FILE_NAME, *manifest.files])
+    return dict(zip(names, parallel_map(stored, names, "check"), strict=True))
 
 
-def _listing(files: dict[str, StoredFile], stage: str) -> bytes:
-    """DVC's object for the folder. That dvc.lock names it shows that `dvc get` will agree."""
-    listing = json.dumps([{"md5": f.md5, "relpath": name} for name, f in files.items()]).encode()
-    [out] = YAML(typ="safe").load(Path("dvc.lock"))["stages"][stage]["outs"]
-    if out["md5"] != f"{hashlib.md5(listing).hexdigest()}.dir":
-        raise GateError(
-            f"{out['path']} is not what dvc.lock names, or holds files that eyeset did not write. "
-            f"Move those away, and run `dvc repro --force --single-item {stage}`."
-        )
-    return listing
+def _listing(files: dict[str, StoredFile]) -> bytes:
+    """DVC's object for the folder."""
+    return json.dumps([{"md5": f.md5, "relpath": name} for name, f in files.items()]).encode()
 
 
 def _earlier(catalog: Catalog, reference: Reference, working: Version) -> Version | None:
@@ -144,17 +147,17 @@ def _earlier(catalog: Catalog, reference: Reference, working: Version) -> Versio
     return earlier
 
 
-def _push(remote: Remote, path: Path, md5: str) -> int:
+def _push(remote: Remote, path: Path, md5: str, sha256: str) -> int:
     """The bytes uploaded. `dvc push` would trust whatever the remote has under that name."""
     size = path.stat().st_size
 
     def is_there() -> bool:
         if remote.size(md5) != size:
             return False
-        found = hashlib.md5()
+        found = hashlib.sha256()
         for chunk in remote.chunks(md5, 0, size):
             found.update(chunk)
-        return found.hexdigest() == md5.removesuffix(".dir")
+        return found.hexdigest() == sha256
 
     if is_there():
         return 0

@@ -1,5 +1,6 @@
 """A DVC remote, as a store of objects named by their MD5."""
 
+import json
 import re
 import shutil
 from collections.abc import Iterator
@@ -44,6 +45,16 @@ def _dvc_config(folder: str | None) -> dict[str, Any]:
         return Config(folder, validate=False)
     except ConfigError as error:
         raise EyesetError(f"DVC cannot read its settings: {error}") from None
+
+
+def cached_md5s(listing: str) -> dict[str, str]:
+    """The MD5 of each file of a folder, if the workspace's DVC cache has the folder's listing."""
+    cache = Path(_dvc_config(".dvc")["cache"].get("dir", ".dvc/cache"))
+    try:
+        entries = json.loads((cache / "files/md5" / listing[:2] / listing[2:]).read_bytes())
+        return {entry["relpath"]: entry["md5"] for entry in entries}
+    except (OSError, ValueError):
+        return {}
 
 
 class Remote:

@@ -141,9 +141,9 @@ def write_json(path: Path, content: Any) -> None:
     path.write_bytes(json_bytes(content))
 
 
-def file_digest(path: Path) -> str:
+def file_digest(path: Path, algorithm: str = "sha256") -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, algorithm).hexdigest()
 
 
 def files_in(folder: Path) -> list[str]:
