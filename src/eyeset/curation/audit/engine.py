@@ -50,7 +50,9 @@ def validate(table: pa.Table, expectations: Sequence[Any]) -> list[Result]:
     if not expectations:
         return []
     gx = _library()
-    context = gx.get_context(mode="ephemeral")
+    base = gx.data_context.types.base  # the default would make a folder, which a kill would leave
+    config = base.DataContextConfig(store_backend_defaults=base.InMemoryStoreBackendDefaults())
+    context = gx.get_context(config, mode="ephemeral")
     context.variables.progress_bars = {"globally": False}
     asset = context.data_sources.add_pandas("index").add_dataframe_asset("index")
     whole = asset.add_batch_definition_whole_dataframe("index")
