@@ -39,7 +39,10 @@ class Thumbnails:
             return []
         plain = thumbnail(sample)
         if other := self._sample(finding.evidence.other_id, finding.evidence.against):
-            pictures = [(s.id, overlay(s, thumbnail(s))) for s in (sample, other)]
+            pictures = [
+                (sample.id, overlay(sample, plain)),
+                (other.id, overlay(other, thumbnail(other))),
+            ]
         elif sample.labels or sample.geometry.iris:
             pictures = [(sample.id, plain), ("its labels", overlay(sample, plain))]
         else:
