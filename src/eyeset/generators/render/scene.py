@@ -10,14 +10,12 @@ from eyeset.generators.render.reflections import reflections
 from eyeset.generators.render.shot import Shot
 from eyeset.generators.render.skin import lighting, skin
 from eyeset.generators.render.surroundings import add_surroundings, field_stop
-
-# Painting makes and drops many whole frames. Once glibc has seen a block as large as this freed, it
-# keeps their memory for the next, which saves a fifth of the time.
-np.empty(30 << 20, np.uint8)
+from eyeset.steps.heap import keep_freed_frames
 
 
 def paint(shot: Shot, glasses: bool) -> tuple[np.ndarray, np.ndarray]:
     """The light from the scene (float32, channels first, 1 at white) and its label map."""
+    keep_freed_frames()
     scene, light = skin(shot), lighting(shot)
     scene *= light
     mask = _paint_opening(shot, scene, light)
