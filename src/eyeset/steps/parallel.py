@@ -70,10 +70,9 @@ def in_batches(work: Work, items: Iterable[Any], label: str, portable: bool) -> 
         # The first items load what the rest need, so that forks share it.
         first = _for_a_moment(work, waiting) if portable else []
         workers = max(min(workers, total - len(first)), 1)
+        work = _alone(work) if workers > 1 else work
         forked = portable and workers > 1 and can_fork()
-        crew_for = (
-            forks(_alone(work), workers) if forked else threads(partial(timed, work), workers)
-        )
+        crew_for = forks(work, workers) if forked else threads(partial(timed, work), workers)
         with crew_for as crew:
             yield from _in_order(crew, waiting, total, first)
 
