@@ -45,3 +45,9 @@ def test_errors_that_share_a_subject_give_a_wider_interval():
 
     assert spread(np.arange(400) % 10 == 0) == pytest.approx(0)
     assert spread(np.arange(400) < 40) == pytest.approx(np.sqrt(0.1 * 0.9 / 20), rel=0.15)
+
+
+@pytest.mark.parametrize("lost", ["genuine", "impostor"])
+def test_pairs_that_could_not_be_compared_part_nothing(lost):
+    distances = {"genuine": np.array([0.2, 0.3]), "impostor": np.array([0.45, 0.5])}
+    assert Tally.of(**distances | {lost: np.full(2, np.nan)}).d_prime() == 0

@@ -69,6 +69,9 @@ class Tally(NamedTuple):
         return mean, float(shares @ (self.levels - mean) ** 2)
 
     def d_prime(self) -> float:
+        """0 where no pair of one kind could be compared."""
+        if not (self.genuine[:-1].any() and self.impostor[:-1].any()):
+            return 0.0
         (near, own), (far, other) = map(self.moments, (self.genuine, self.impostor))
         return (far - near) / float(np.sqrt((own + other) / 2 + 1e-12))
 
