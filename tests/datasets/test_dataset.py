@@ -117,3 +117,10 @@ def test_take_reads_booleans_as_numpy_does(infrared):
     assert held_out.column("id") == infrared.where("split = 'test'").column("id")
     with pytest.raises(IndexError):
         infrared.take([True, False])
+
+
+def test_a_dataset_outlives_a_change_of_folder(infrared, tmp_path, monkeypatch):
+    monkeypatch.chdir(infrared.path.parent)
+    dataset = eyeset.open(infrared.path.name)
+    monkeypatch.chdir(tmp_path)
+    assert dataset[0].id == infrared[0].id and dataset.rejected.empty

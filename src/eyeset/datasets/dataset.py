@@ -74,7 +74,7 @@ class Dataset:
     @cached_property
     def rejected(self) -> "pd.DataFrame":
         """What was read and not kept: `source` and `reason`."""
-        return read_table(self.manifest.verified(self.path, "rejected.parquet")).to_pandas()
+        return read_table(self.manifest.verified(self._folder, "rejected.parquet")).to_pandas()
 
     @property
     def content(self) -> Content:
