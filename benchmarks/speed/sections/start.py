@@ -8,7 +8,7 @@ from benchmarks.speed.bench import CORES, Bench
 from benchmarks.speed.case import Case, Facts, Row, Table
 from benchmarks.speed.jobs import JOBS, Job, run_job
 
-_SMALL_JOBS = "render ingest repair dilate export audit match hallucinate"
+_SMALL_JOBS = "render ingest repair dilate export label audit match hallucinate"
 
 
 def _cold(job: Job, bench: Bench) -> Facts:
