@@ -1,5 +1,6 @@
 """The command line of `make bench`."""
 
+import signal
 import sys
 from collections.abc import Iterable
 from fnmatch import fnmatch
@@ -77,4 +78,5 @@ def main(
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it too clears up
     main()

@@ -128,6 +128,6 @@ CONTESTS = [
         "Datumaro",
         5,
         ingest,
-        [distinct(SMALL) * 500, distinct(VGA) * 1000, LARGE * FEWEST],
+        [distinct(SMALL) * 500, distinct(VGA) * 1000, LARGE * 12],
     ),
 ]
