@@ -24,7 +24,7 @@ def _dilated(dataset):
 CALLS = {
     "open": lambda ds: len(eyeset.open(ds.path)),
     "Dataset.index": lambda ds: len(ds.index),
-    "Dataset.rejected": lambda ds: len(ds.rejected),
+    "Dataset.rejected Dataset.declared": lambda ds: len(ds.rejected) + len(ds.declared),
     "Dataset.table Dataset.schema Dataset.select Dataset.column": lambda ds: (
         len(ds.table) + len(ds.schema) + len(ds.select("split")) + len(ds.column("id"))
     ),
