@@ -29,6 +29,12 @@ def test_it_lists_all_that_holds_a_person_or_was_fitted_on_them(cli, lab):
     assert (lab.git("show-ref"), lab.objects()) == before and lab.git("status", "-s") == ""
 
 
+def test_an_output_that_no_entry_rebuilds_is_named_for_deleting(cli, lab):
+    shutil.copytree("datasets/eyes", "datasets/forgotten")
+    said = cli("withdraw", subject_in("test")).out
+    assert "no longer builds: datasets/forgotten\n" in said
+
+
 @pytest.mark.parametrize("known_as", ["name", "file", "opaque id"])
 def test_a_person_is_followed_through_opaque_ids_and_into_what_was_made_of_them(cli, lab, known_as):
     [photo] = eyeset.open("datasets/people").where("id = 'chen #L&'").column("image_sha256")

@@ -38,6 +38,12 @@ def test_a_subject_a_group_a_parent_or_a_copy_may_not_cross_a_split(audit, train
         assert result.ids("split_leak") == {row.id for row in rows}
 
 
+def test_a_leak_to_another_dataset_is_cured_by_dropping(audit, leaking, stored):
+    assert "Try: eyeset split" in audit(leaking, LAX).text
+    across = audit(leaking[:1], LAX, against=stored(leaking[1:]).path)
+    assert "--drop split_leak" in across.text
+
+
 def test_one_id_in_two_populations_is_two_people(audit, leaking):
     assert audit([leaking[0], replace(leaking[1], population="other")], LAX).passed
 

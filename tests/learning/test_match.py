@@ -170,6 +170,14 @@ def test_another_matchers_scores_are_read(match, infrared, tmp_path, header, sco
     assert scored["d_prime"] > 0
 
 
+def test_the_threshold_accepts_the_worst_genuine_score_of_a_perfect_run(match, infrared, tmp_path):
+    ids = infrared.column("id")
+    lines = f"probe,gallery,distance\n{ids[0]},{ids[2]},0.2063504\n{ids[0]},{ids[4]},0.4"
+    (tmp_path / "s.csv").write_text(lines)
+    scored = match(infrared, "--scores", tmp_path / "s.csv")
+    assert scored["eer"] == 0 and 0.2063504 - 1e-9 <= scored["threshold"] < 0.4
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -70,6 +70,15 @@ def test_a_new_dataset_gets_a_suite_and_an_edited_one_is_kept(cli, workspace):
     assert Path("curation/suites/eyes.json").read_text() == "edited"
 
 
+def test_an_unedited_suite_follows_its_name_to_another_step(cli, workspace):
+    assert "Wrote" not in cli("stage", "plan").out
+    Path("raw/mine").mkdir(parents=True)
+    Path("params.yaml").write_text("ingest: {infrared: {path: raw/mine}}")
+    assert "Wrote curation/suites/infrared.json" in cli("stage", "plan").out
+    assert "rendered" not in Path("curation/suites/infrared.json").read_text()
+    assert "Wrote" not in cli("stage", "plan").out
+
+
 @pytest.mark.parametrize(
     ("edited", "stale"),
     [

@@ -138,6 +138,8 @@ def _next_steps(account: Account) -> Iterator[str]:
         yield "`git push --follow-tags`, so that other teams' pulls are refused"
     if any(item.kind not in ("release", "pushed") for item in account.affected):
         yield "`dvc repro`, to rebuild without them; then `dvc gc --workspace`, to drop old builds"
+    if account.orphans:
+        yield f"delete what params.yaml no longer builds: {', '.join(account.orphans)}"
     if account.source_files:
         yield f"delete their images, and any masks of them: {some(account.source_files)}"
     if account.objects and not account.deleted:

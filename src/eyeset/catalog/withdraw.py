@@ -20,6 +20,7 @@ from eyeset.datasets.interrupts import uninterrupted
 from eyeset.datasets.manifest import json_bytes
 from eyeset.errors import EyesetError
 from eyeset.pipeline import withdrawals
+from eyeset.pipeline.entries import all_entries, read_sections
 from eyeset.pipeline.git import commit, git
 from eyeset.pipeline.withdrawals import Withdrawal
 from eyeset.pipeline.workspace import sole_publisher
@@ -45,6 +46,7 @@ class Account(Record):
     affected: list[Affected]
     releases: list[str]
     source_files: list[str]
+    orphans: list[str] = Field(description="Outputs that no entry of params.yaml will rebuild.")
     objects: list[StoredObject] = Field(description="In the remote, and needed by nothing else.")
     kept_objects: int = Field(description="Those that another version needs.")
     unchecked: dict[str, str] = Field(description="Copies too damaged to search, and why.")
@@ -93,6 +95,7 @@ def _withdraw(subject: str, populations: tuple[str, ...], dry_run: bool, delete:
         affected=[_affected(holding, found) for holding in doomed],
         releases=this.releases,
         source_files=_source_files(catalog, found),
+        orphans=_orphans(doomed),
         objects=[described for _, _, described in objects],
         kept_objects=kept,
         unchecked={h.label: h.problem for h in everything if h.problem},
@@ -128,6 +131,14 @@ def _source_files(catalog: Catalog, found: Trace) -> list[str]:
         if holding.label in folders
         for source in rows["source"].drop_null().to_pylist()
     )
+
+
+def _orphans(doomed: list[Holding]) -> list[str]:
+    try:
+        rebuilt = {entry.out.as_posix() for entry in all_entries(read_sections())}
+    except EyesetError:  # a withdrawal must not wait for params.yaml to be mended
+        return []
+    return [h.label for h in doomed if not (h.release or h.remote or h.label in rebuilt)]
 
 
 def _objects(

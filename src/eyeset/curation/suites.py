@@ -49,6 +49,11 @@ _PROMISES = {
 }
 
 
+def is_another_steps(text: str, name: str, use: str) -> bool:
+    """Whether a suite is, unedited, the first one of a step that once had this name."""
+    return text in {starter_suite(name, other) for other in _PROMISES} - {starter_suite(name, use)}
+
+
 def starter_suite(name: str, use: str) -> str:
     """Great Expectations JSON for the dataset `name`, made by the step `use`."""
     suite = {

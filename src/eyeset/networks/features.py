@@ -61,7 +61,8 @@ def _inception() -> nn.Module:
         import timm
     except ImportError:
         raise EyesetError(
-            "Inception needs timm: pip install 'eyeset[networks]'. Or use --network untrained."
+            "Inception needs timm: in eyeset's folder, run pip install '.[networks]'. "
+            "Or use --network untrained."
         ) from None
     return timm.create_model("inception_v3")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from eyeset.curation.suites import starter_suite
+from eyeset.curation.suites import is_another_steps, starter_suite
 from eyeset.datasets.disk import write_whole
 from eyeset.datasets.manifest import Manifest, json_bytes
 from eyeset.datasets.staging import check_replaceable, recover
@@ -61,7 +61,10 @@ def plan() -> Outcome:
         recover(entry.out)
         check_replaceable(entry.out, entry.step.makes)
         suite = SUITES / f"{entry.name}.json"
-        if entry.verb in DATASET_VERBS and not suite.exists():
+        if entry.verb in DATASET_VERBS and (
+            not suite.exists()
+            or is_another_steps(suite.read_text("utf-8", "replace"), entry.name, entry.step.use)
+        ):
             write_whole(suite, starter_suite(entry.name, entry.step.use).encode())
             lines.append(f"Wrote {suite}. Edit it to say what {entry.name} must be.")
     write_whole(fingerprints.FILE, json_bytes(fingerprints.fingerprints(entries)))

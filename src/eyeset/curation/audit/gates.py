@@ -46,6 +46,8 @@ def _split_leak(survey: Survey) -> Check:
             finding = Finding(name, Evidence(detail, other, link.against))
             found.setdefault((name, other, link.against), finding)
     check.findings = list(found.values())
+    if found and all(against for *_, against in found):
+        check.remedy = None  # dealing DS again would not part it from the other; dropping does
     return check
 
 

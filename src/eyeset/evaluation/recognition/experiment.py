@@ -130,14 +130,15 @@ class Experiment:
             if result:
                 result.beside[f"carried, {label}"] = ledger.tally
             else:
-                result = Result(
-                    f"carried, {label}", ledger, extra={**facts, "translator": translator}
-                )
+                result = Result(f"carried, {label}", ledger, extra={**facts})
             result.beside[f"untouched, {label}"] = comparison.untouched
             result.extra[name] = facts
             result.strips += comparison.shown()
         if not result:
             raise EyesetError(f"No probe's eye is in the gallery of {self.options.dataset}.")
+        # What it says of a population is for a result that has no probes of it.
+        met = POPULATIONS.keys() & result.extra.keys()
+        result.extra["translator"] = {k: v for k, v in translator.items() if k not in met}
         result.lines += [*threshold_warning(result.extra), f"From the fit: {translator['verdict']}"]
         result.lines += [translator[name] for name in POPULATIONS if name not in result.extra]
         result.notes, result.failures = encoding_notes(rows, templates), templates.failures

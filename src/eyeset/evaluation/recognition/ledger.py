@@ -72,7 +72,7 @@ class Ledger:
         genuine[-1] += self._lost[1]
         return {
             **tally.facts(),
-            "threshold": round(tally.threshold(), 6),
+            "threshold": tally.threshold(),  # rounded, it could pass a score
             "fnmr_at_fmr": {name: round(tally.fnmr_at(f), 6) for name, f in tally.limits().items()},
             "rank_1": round(hits.sum() / tries.sum(), 6),
             "intervals": self._intervals(hits, tries),
