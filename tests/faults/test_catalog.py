@@ -172,3 +172,9 @@ def test_the_next_plan_clears_up_after_a_killed_stage(cli, lab, monkeypatch):
     out.rename(partial_of(out) / "old")
     assert cli("stage", "plan").status == 0
     assert state(lab.folder) == before and not debris(lab.folder)
+
+
+def test_status_mends_the_lock_that_a_killed_dvc_leaves_empty(cli, lab, monkeypatch):
+    monkeypatch.chdir(lab.root)
+    (lab.root / ".dvc/tmp/rwlock").write_bytes(b"")
+    assert cli("status", "--json").facts["up_to_date"]

@@ -56,10 +56,15 @@ def _locked() -> dict[str, Any]:
 def _dvc_status() -> dict[str, list[Any]]:
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
+    from dvc.rwlock import RWLOCK_FILE, RWLockFileCorruptedError
 
     try:
         with Repo() as repo:
-            return repo.status()
+            try:
+                return repo.status()
+            except RWLockFileCorruptedError:  # DVC was stopped while it rewrote that file
+                Path(repo.tmp_dir, RWLOCK_FILE).unlink()
+                return repo.status()
     except DvcException as error:
         raise EyesetError(f"`dvc status` failed: {error}") from None
     except sqlite3.Error as error:
