@@ -4,13 +4,14 @@ The `meta` device refuses a tensor that was left on the CPU, as a GPU does, and 
 autocast sends bfloat16 through the same code.
 """
 
+import pickle
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
-from eyeset.networks import device, inference, segmenter
+from eyeset.networks import device, segmenter
 from eyeset.networks.architectures import Network
 from eyeset.networks.design import Design
 from eyeset.networks.muon import Muon
@@ -24,8 +25,7 @@ from eyeset.training.train import Train
 @pytest.fixture
 def bfloat16(monkeypatch):
     """Mixed precision on the CPU. Gives the types that convolutions made."""
-    monkeypatch.setattr(segmenter, "has_gpu", lambda: True)
-    for module in (inference, descent):
+    for module in (segmenter, descent):
         monkeypatch.setattr(module, "best_device", lambda: torch.device("cpu"))
         monkeypatch.setattr(module, "mixed_precision", lambda _: torch.autocast("cpu"))
     made = set()
@@ -41,6 +41,12 @@ def test_labelling_in_bfloat16_finds_the_same_iris(colour_eye, bfloat16):
     found, true = Segmenter.shipped().segment(colour_eye.image).mask >= 2, colour_eye.mask >= 2
     assert bfloat16 == {torch.bfloat16}
     assert (found & true).sum() / (found | true).sum() > 0.9
+
+
+def test_a_segmenter_can_be_sent_to_another_process(colour_eye):
+    here = Segmenter.shipped()
+    there = pickle.loads(pickle.dumps(here))
+    assert np.array_equal(*(each.segment(colour_eye.image).mask for each in (here, there)))
 
 
 def test_training_in_bfloat16_lowers_the_loss(infrared, tmp_path, bfloat16):

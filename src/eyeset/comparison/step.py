@@ -138,7 +138,7 @@ class Compare(Learner, Step):
             segmenter = Segmenter.load(arm.start)
         else:
             learnt = self.learn(network, arm.rows(seed), val, schedule, seed, arm.start)
-            segmenter = Segmenter.of(*learnt)
+            segmenter = Segmenter(*learnt)
         key = self.measure if self.measure == "miou" else f"iou.{self.measure}"
         return {
             "network": network,

@@ -30,8 +30,8 @@ class Network(nn.Module):
             if design.network == "unet"
             else _from_library(design, pretrained)
         )
-        unseen = torch.tensor(design.unseen).view(1, -1, 1, 1)
-        self.register_buffer("unseen", unseen, persistent=False)
+        unseen = [0.0, *(0.0 if region in design.regions else -1e4 for region in REGIONS)]
+        self.register_buffer("unseen", torch.tensor(unseen).view(1, -1, 1, 1), persistent=False)
 
     def forward(self, images: Tensor) -> Tensor:
         # In logs, a dark frame looks like a bright one, and a glint does not swamp the rest.

@@ -1,6 +1,5 @@
 """Which network a model is. Reading this imports no torch."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,13 +7,9 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from eyeset.eye.picture import grey, rgb
-from eyeset.eye.regions import REGIONS
 
 Architecture = Literal["unet", "resnet-unet", "deeplab", "fcn"]
-Weights = Mapping[str, np.ndarray]
 
-RESIDUALS = (0, 1, 1, 2, 1)  # blocks at each level of the U-Net
-WEIGHTS = "weights.safetensors"
 SHIPPED = Path(__file__).parent / "shipped"  # the model that comes with the package
 
 ModelOrShipped = Annotated[
@@ -32,11 +27,6 @@ class Design(BaseModel):
     size: int  # the width of its views
     channels: int
     regions: tuple[str, ...]
-
-    @property
-    def unseen(self) -> list[float]:
-        """What is added to each label's logit, so that a region it never saw is never predicted."""
-        return [0.0, *(0.0 if region in self.regions else -1e4 for region in REGIONS)]
 
     def coloured(self, image: np.ndarray) -> np.ndarray:
         """`image` with the channels that this network takes."""

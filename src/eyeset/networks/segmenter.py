@@ -1,26 +1,33 @@
 """A trained network at work: it finds the eye in the whole frame, then looks again closely."""
 
+import copy
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import cv2
 import numpy as np
-from safetensors.numpy import load_file
+import torch
 
 from eyeset.datasets.manifest import Manifest
 from eyeset.eye.chances import irises, label_map, overlap
 from eyeset.eye.geometry import Geometry, fit_geometry
 from eyeset.eye.views import Pyramid, View, close_view, whole_view
-from eyeset.networks.design import SHIPPED, WEIGHTS, Design, Weights
-from eyeset.networks.device import has_gpu
-
-if TYPE_CHECKING:
-    from eyeset.networks.architectures import Network
+from eyeset.networks.architectures import Network, nested
+from eyeset.networks.design import SHIPPED, Design
+from eyeset.networks.device import best_device, mixed_precision
+from eyeset.networks.tensors import (
+    WEIGHTS,
+    batch_of,
+    channels_last,
+    load_weights,
+    one_thread,
+    without_norms,
+)
 
 _PLAUSIBLE = 0.5  # confidence at which the search for another eye ends
 _CLOSER = 0.88  # a first guess at an iris tends to take in the shadow about it
@@ -59,25 +66,30 @@ class _Look(NamedTuple):
 
 
 class Segmenter:
-    """Safe to share between threads, and to send to other processes. Each call uses one core."""
+    """Safe to share between threads. Each call uses one core."""
 
-    def __init__(self, weights: Weights, design: Design) -> None:
-        self.design, self._weights, self._network = design, weights, _runner(weights, design)
+    def __init__(self, network: Network, design: Design) -> None:
+        self.design, self._device = design, best_device()
+        self._network = without_norms(network.to(self._device).eval())
+        channels_last(self._network)
 
-    def __reduce__(self) -> tuple[type, tuple[Weights, Design]]:
-        return Segmenter, (self._weights, self.design)  # each machine chooses its own device
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Each machine chooses its own device."""
+        vars(self).update(state, _device=best_device())
+        self._network.to(self._device)
 
-    @classmethod
-    def of(cls, network: "Network", design: Design) -> Self:
-        state = network.state_dict()
-        return cls({name: tensor.cpu().numpy() for name, tensor in state.items()}, design)
+    def __getstate__(self) -> dict[str, Any]:
+        return {"design": self.design, "_network": copy.deepcopy(self._network).cpu()}
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """A model from `eyeset train`."""
         manifest = Manifest.read(folder, "model")
-        weights = load_file(manifest.verified(folder, WEIGHTS))
-        return cls(weights, Design.model_validate(manifest.details))
+        design = Design.model_validate(manifest.details)
+        with torch.random.fork_rng(devices=[]):
+            network = Network(design)
+        load_weights(network, manifest.verified(folder, WEIGHTS))
+        return cls(network, design)
 
     @classmethod
     def shipped(cls) -> Self:
@@ -130,18 +142,12 @@ class Segmenter:
         middle += weight[..., None] * ((one + other) / 2 - middle)
         return _Look(canvas, chances, overlap(one[..., 1], other[..., 1]))
 
-    def _chances(self, *images: np.ndarray) -> list[np.ndarray]:
-        return self._network([self.design.coloured(image) for image in images])
-
-
-def _runner(weights: Weights, design: Design) -> Callable[[Sequence[np.ndarray]], list[np.ndarray]]:
-    if design.network == "unet" and not has_gpu():
-        from eyeset.networks.compiled_unet import CompiledUNet
-
-        return CompiledUNet(weights, design)
-    from eyeset.networks.inference import Inference
-
-    return Inference(weights, design)
+    def _chances(self, *images: np.ndarray) -> np.ndarray:
+        batch = batch_of([self.design.coloured(image) for image in images]).to(self._device)
+        with one_thread(), torch.inference_mode():
+            with mixed_precision(self._device):
+                logits = self._network(batch)
+            return nested(logits.softmax(1)).permute(0, 2, 3, 1).contiguous().cpu().numpy()
 
 
 def _weighed(close: _Look, whole: _Look) -> _Look:

@@ -10,7 +10,7 @@ from safetensors.torch import load_file, save
 from torch.nn import BatchNorm2d, Conv2d, Identity, Sequential
 from torch.nn.utils import fuse_conv_bn_eval
 
-from eyeset.networks.design import WEIGHTS as WEIGHTS
+WEIGHTS = "weights.safetensors"
 
 _THREADS = torch.get_num_threads()
 

@@ -6,9 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, interpolate
 
-from eyeset.networks.design import RESIDUALS
-
 _WIDTHS = (1, 2, 4, 6, 8)
+_RESIDUALS = (0, 1, 1, 2, 1)
 
 
 class UNet(nn.Module):
@@ -24,7 +23,7 @@ class UNet(nn.Module):
                 *(_Residual(after) for _ in range(residuals)),
             )
             for (before, after), residuals in zip(
-                pairwise([channels + 1, *widths]), RESIDUALS, strict=True
+                pairwise([channels + 1, *widths]), _RESIDUALS, strict=True
             )
         )
         rising = list(pairwise(reversed(widths)))

@@ -6,12 +6,18 @@ import os
 import warnings
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from eyeset.curation.audit.plain import Result
 from eyeset.errors import EyesetError, suggest
+
+
+class Result(NamedTuple):
+    success: bool
+    rows: list[int]  # the positions that failed, where it judges row by row
+    observed: Any = None
+    crash: str | None = None
 
 
 @cache

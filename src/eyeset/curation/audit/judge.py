@@ -7,9 +7,9 @@ from typing import Any
 import pyarrow as pa
 
 from eyeset.curation.audit import engine
+from eyeset.curation.audit.engine import Result
 from eyeset.curation.audit.findings import Check, Evidence, Finding
 from eyeset.curation.audit.measure import PREFIX, Survey
-from eyeset.curation.audit.plain import Result, judged
 from eyeset.curation.audit.suite import Rule
 from eyeset.errors import EyesetError
 
@@ -30,19 +30,17 @@ def judge(rules: Sequence[Rule], survey: Survey, measures: pa.Table) -> list[Che
     asked: list[tuple[Rule, Check, str | None, Any]] = []
     for rule, check in zip(rules, checks, strict=True):
         try:
-            question = _question(rule.type, rule.kwargs, table)
+            question = engine.expectation(rule.type, rule.kwargs)
             check.not_run = _excuse(rule, table, survey)
         except EyesetError as error:
             _break(check, str(error))
             continue
         if not check.not_run:
             asked.append((rule, check, None, question))
-            asked += [(rule, check, column, extra) for column, extra in _required(rule, table)]
+            asked += [(rule, check, column, extra) for column, extra in _required(rule)]
 
-    left = [question for *_, question in asked if not isinstance(question, Result)]
-    answers = iter(engine.validate(table, left))
-    for rule, check, required, question in asked:
-        result = question if isinstance(question, Result) else next(answers)
+    results = engine.validate(table, [question for *_, question in asked])
+    for (rule, check, required, _), result in zip(asked, results, strict=True):
         if result.crash:
             _break(check, f"`{rule.type}` could not be evaluated: {result.crash}")
         elif not result.success:
@@ -52,18 +50,13 @@ def judge(rules: Sequence[Rule], survey: Survey, measures: pa.Table) -> list[Che
     return checks
 
 
-def _question(kind: str, kwargs: dict[str, Any], table: pa.Table) -> Any:
-    """The result of a plain expectation, and any other as the library takes it."""
-    return judged(kind, kwargs, table) or engine.expectation(kind, kwargs)
-
-
 def _table(rules: Sequence[Rule], survey: Survey, measures: pa.Table) -> pa.Table:
     """The index, and only those measures that are asked about: a rule may count the columns."""
     table, mentioned = survey.dataset.table, str([rule.kwargs for rule in rules])
     for name in measures.column_names:
         if name in mentioned and name not in table.column_names:
             table = table.append_column(name, measures[name])
-    for name in survey.dataset.manifest.details["columns"]:
+    for name in survey.dataset.declared:
         if name not in table.column_names:  # the source had it, but empty
             table = table.append_column(name, pa.nulls(len(table), pa.float64()))
     return table
@@ -102,7 +95,7 @@ def _excuse(rule: Rule, table: pa.Table, survey: Survey) -> str | None:
             continue
         if column in excuses:
             return excuses[column]
-        if column not in survey.dataset.manifest.details["columns"]:
+        if column not in survey.dataset.declared:
             if rule.type == _EXISTS:
                 raise EyesetError(f"The source never had a column `{column}`.")
             return f"the source never had `{column}`"
@@ -115,12 +108,12 @@ def _requires_values(rule: Rule) -> bool:
     return rule.level == "error" and not rule.meta.allow_nulls and rule.type not in _ABOUT_NULLS
 
 
-def _required(rule: Rule, table: pa.Table) -> Iterator[tuple[str, Any]]:
+def _required(rule: Rule) -> Iterator[tuple[str, Any]]:
     """Great Expectations passes nulls, so an error on a column also asks that it has none."""
     if _requires_values(rule):
         scope = {k: v for k, v in rule.kwargs.items() if k in ("row_condition", "condition_parser")}
         for column in rule.columns:
-            yield column, _question(_NOT_NULL, {"column": column, **scope}, table)
+            yield column, engine.expectation(_NOT_NULL, {"column": column, **scope})
 
 
 def _findings(
