@@ -9,13 +9,13 @@ from typing import Annotated, Any, Self
 import pyarrow as pa
 from pydantic import Field, model_validator
 
-from eyeset.curation.linking import components
 from eyeset.datasets.dataset import Dataset, read_table
 from eyeset.datasets.manifest import Manifest
 from eyeset.datasets.people import columns
 from eyeset.datasets.sql import rows_where
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError, counted, suggest
+from eyeset.eye.linking import components
 from eyeset.steps.kinds import Derive
 from eyeset.steps.step import Input, Outcome
 

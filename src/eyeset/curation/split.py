@@ -12,12 +12,12 @@ from eyeset.curation.audit.measure import Survey
 from eyeset.curation.audit.measures.copies import Copies
 from eyeset.curation.audit.measures.identity import Identity
 from eyeset.curation.audit.survey import survey
-from eyeset.curation.linking import components, sharing
 from eyeset.curation.strata import Unit, deal_strata, strata_of
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.people import FRAME_DIGITS, columns, persons
 from eyeset.datasets.schema import SPLITS
 from eyeset.errors import EyesetError, suggest
+from eyeset.eye.linking import components, sharing
 from eyeset.eye.sample import Sample
 from eyeset.steps.kinds import Derive
 from eyeset.steps.splits import Splitting

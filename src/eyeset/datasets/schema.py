@@ -79,6 +79,10 @@ def to_sample(row: Mapping[str, Any], image: bytes, mask: bytes | None) -> Sampl
     )
 
 
+def is_number(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind)
+
+
 def regions_in(index: pa.Table) -> tuple[str, ...]:
     """The regions that any row labels."""
     return in_order(index["regions"].combine_chunks().flatten().unique().to_pylist())

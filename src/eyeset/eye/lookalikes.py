@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
+from eyeset.eye.linking import leader_of
 from eyeset.eye.picture import rgb
 
 SHAPE = (12, 16, 3)  # of a thumbnail
@@ -30,18 +31,14 @@ def lookalike_clusters(thumbnails: np.ndarray, digests: Sequence[str]) -> list[s
     leader, size = list(range(len(digests))), [1] * len(digests)
     cap = max(2, _LARGEST_SHARE * len(digests))
 
-    def find(frame: int) -> int:
-        while leader[frame] != frame:
-            leader[frame] = leader[leader[frame]]
-            frame = leader[frame]
-        return frame
-
     for is_copy, one, other in _links(thumbnails, digests):
-        first, second = sorted((find(one), find(other)), key=digests.__getitem__)
+        first, second = sorted(
+            (leader_of(one, leader), leader_of(other, leader)), key=digests.__getitem__
+        )
         if first != second and (is_copy or size[first] + size[second] <= cap):
             leader[second] = first
             size[first] += size[second]
-    return [digests[find(frame)] for frame in range(len(digests))]
+    return [digests[leader_of(frame, leader)] for frame in range(len(digests))]
 
 
 def _links(thumbnails: np.ndarray, digests: Sequence[str]) -> Iterator[tuple[bool, int, int]]:

@@ -66,6 +66,12 @@ def resize(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
 
 
+def within(size: tuple[int, int], longest: int) -> tuple[int, int]:
+    """A width and height, shrunk if need be until neither is over `longest`."""
+    scale = min(longest / max(size), 1)
+    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+
+
 def resize_labels(mask: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """A label map at (width, height). Plain nearest-neighbour would shift it."""
     return cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT)

@@ -35,8 +35,9 @@ class Export(Step):
         details = {
             "content": dataset.content,
             "columns": column_types(dataset.schema),
-            "declared": dataset.manifest.details["columns"],
+            "declared": dataset.declared,
         }
         origins = ", ".join(f"{n:,} {origin}" for origin, n in counts["origins"].items())
-        text = f"{counted(len(dataset), 'row')} ({origins}), {counts['masks']:,} with masks"
+        rows = counted(len(dataset), "row") + f" ({origins})" * bool(origins)
+        text = f"{rows}, {counts['masks']:,} with masks"
         return Outcome(f"{text}, in the {self.format} format.", details, counts)

@@ -13,6 +13,7 @@ from eyeset.errors import some
 from eyeset.eye.lookalikes import SHAPE, lookalike_clusters
 from eyeset.layouts.pairing import IMAGE_FOLDER
 from eyeset.layouts.plan import Entry
+from eyeset.steps.numbering import together
 from eyeset.steps.splits import Splitting
 
 
@@ -31,10 +32,8 @@ def name_entries(entries: Sequence[Entry]) -> None:
 
 def by_subject(entries: Sequence[Entry]) -> list[Entry]:
     """The entries in their order, but with each subject's together."""
-    people = defaultdict(list)
-    for position, entry in enumerate(entries):
-        people[entry.facts.get("population"), entry.facts.get("subject", position)].append(entry)
-    return [entry for together in people.values() for entry in together]
+    people = ((e.facts.get("population"), e.facts.get("subject", n)) for n, e in enumerate(entries))
+    return [entries[position] for position in together(people)]
 
 
 def with_population(index: pa.Table) -> pa.Table:

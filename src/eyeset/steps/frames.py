@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from eyeset.datasets.dataset import Dataset
-from eyeset.eye.picture import grey, resize, resize_labels, rgb
+from eyeset.eye.picture import grey, resize, resize_labels, rgb, within
 from eyeset.eye.regions import possible_labels
 from eyeset.eye.sample import Sample
 from eyeset.steps.spill import Spill
@@ -55,11 +55,6 @@ class Frames:
     def _read(self, position: int) -> Frame:
         sample = self._dataset[position]
         assert sample.mask is not None
-        size = _within(sample.size, self._longest)
+        size = within(sample.size, self._longest)
         possible = possible_labels(resize_labels(sample.mask, size), sample.regions)
         return small_image(sample, size, self._channels), possible
-
-
-def _within(size: tuple[int, int], longest: int) -> tuple[int, int]:
-    scale = min(longest / max(size), 1)
-    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)

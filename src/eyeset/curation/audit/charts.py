@@ -10,7 +10,7 @@ import pyarrow as pa
 from eyeset.curation.audit.findings import Check
 from eyeset.curation.audit.measure import PREFIX
 from eyeset.datasets.people import persons
-from eyeset.datasets.schema import SPLITS
+from eyeset.datasets.schema import SPLITS, is_number
 from eyeset.eye.regions import REGIONS
 
 _BINS, _MOST_CHARTS, _MOST_VALUES = 32, 60, 12
@@ -31,7 +31,7 @@ def histograms(checks: Sequence[Check], index: pa.Table, measures: pa.Table) -> 
     charts = []
     for column, bounds in {c.column: c.bounds for c in checks if c.column and c.bounds}.items():
         table = measures if column in measures.column_names else index
-        if column not in table.column_names or not _is_number(table[column].type):
+        if column not in table.column_names or not is_number(table[column].type):
             continue
         values = _numbers(table[column])
         known = values[np.isfinite(values)]
@@ -77,10 +77,6 @@ def balance(index: pa.Table, measures: pa.Table) -> list[list[str]]:
 def _spread(values: np.ndarray) -> str:
     known = values[np.isfinite(values)]
     return f"{known.mean():.2f} ± {known.std():.2f}" if len(known) else "unknown"
-
-
-def _is_number(kind: pa.DataType) -> bool:
-    return pa.types.is_floating(kind) or pa.types.is_integer(kind)
 
 
 def _numbers(column: pa.ChunkedArray) -> np.ndarray:

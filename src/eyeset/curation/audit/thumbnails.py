@@ -4,8 +4,8 @@ import numpy as np
 
 from eyeset.curation.audit.findings import Finding
 from eyeset.curation.audit.measure import Survey
-from eyeset.datasets.contact_sheet import overlay
-from eyeset.eye.picture import encode, resize, rgb
+from eyeset.datasets.contact_sheet import overlay, thumbnail_of
+from eyeset.eye.picture import encode
 from eyeset.eye.sample import Sample
 from eyeset.steps.page import data_url
 
@@ -14,9 +14,7 @@ _BUDGET = 5_000_000
 
 
 def thumbnail(sample: Sample) -> np.ndarray:
-    scale = _SIDE / max(sample.size)
-    width, height = (max(round(side * scale), 1) for side in sample.size)
-    return rgb(resize(sample.image, (width, height)))
+    return thumbnail_of(sample, (_SIDE, _SIDE))
 
 
 class Thumbnails:
