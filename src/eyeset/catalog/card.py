@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from eyeset.catalog import wording
 from eyeset.catalog.records import Output, Version
+from eyeset.datasets.manifest import UNSTATED
 from eyeset.datasets.people import NOT_DISJOINT
 from eyeset.datasets.summary import summarise
 from eyeset.errors import counted
-
-UNSTATED = "unstated"
 
 _ORIGINS = {
     "rendered": "Rendered eyes are drawn by a program. Results on them say little about real eyes.",

@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
 
-from eyeset.catalog.distributions import Distribution, as_text, distributions, is_number
+from eyeset.catalog.distributions import Distribution, as_text, distributions
 from eyeset.catalog.records import Output, Record
+from eyeset.datasets.schema import is_number
 from eyeset.steps.parallel import parallel_map
 
 _PICTURES = {"image_sha256": "image", "mask_sha256": "mask"}

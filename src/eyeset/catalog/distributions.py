@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from pydantic import Field
 
 from eyeset.catalog.records import Record
+from eyeset.datasets.schema import is_number
 
 _BINS, _FEW, _SHOWN, _MANY = 24, 6, 12, 200
 _FIRST = ("split", "origin", "sensor", "eye", "session", "label_source", "dilation", "iris_r")
@@ -44,10 +45,6 @@ def distributions(*indexes: pa.Table) -> list[Distribution]:
     shared = [name for name in names if all(name in index.column_names for index in indexes)]
     found = (_distribution(name, [index[name] for index in indexes]) for name in shared)
     return [distribution for distribution in found if distribution]
-
-
-def is_number(kind: pa.DataType) -> bool:
-    return pa.types.is_integer(kind) or pa.types.is_floating(kind)
 
 
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from eyeset.catalog import wording
-from eyeset.catalog.card import UNSTATED
 from eyeset.catalog.outputs import manifests_in
 from eyeset.catalog.records import Version
 from eyeset.catalog.remote import Remote
 from eyeset.datasets.dataset import Dataset
-from eyeset.datasets.manifest import FILE_NAME
+from eyeset.datasets.manifest import FILE_NAME, UNSTATED
 from eyeset.datasets.people import OPAQUE
 from eyeset.datasets.summary import summarise
 from eyeset.errors import EyesetError, GateError, some, suggest

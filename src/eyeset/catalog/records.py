@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from eyeset.catalog.references import Reference
 from eyeset.datasets.manifest import Kind, Manifest, Parent
+from eyeset.datasets.shards import shards_among
 
 # These become paths, and a record may come from anyone's repository.
 Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32,64}(\.dir)?$")]
@@ -117,4 +118,4 @@ class Version(Record):
         return {**own, "state": self.state, **made, **self.dataset.counts}
 
     def shards(self, column: str) -> list[str]:
-        return sorted(name for name in self.files if name.startswith(f"{column}s/"))
+        return shards_among(self.files, column)

@@ -132,7 +132,7 @@ class Repository:
 
 
 def without_password(url: str) -> str:
-    return re.sub(r"(?<=^https://)[^/]*@|(?<=^http://)[^/]*@", "", url)
+    return re.sub(r"(?<=^https://)[^/]*@|(?<=^http://)[^/]*@|(?<=://)[^/@:]*:[^/]*@", "", url)
 
 
 def _version(record: bytes, reference: Reference, withdrawn: bool) -> Version:

@@ -26,5 +26,5 @@ def write_subset(downloads: Downloads, where: str, folder: Path) -> None:
     if not rows:
         raise EyesetError(f"None of the {len(whole):,} rows of {step.release} meets {where!r}.")
     samples = progress(rows, step.use, len(rows))
-    outcome = step.store(folder, samples, whole.content, whole.manifest.details["columns"])
+    outcome = step.store(folder, samples, whole.content, whole.declared)
     step.manifest(folder, outcome, [("dataset", whole.manifest)]).write(folder)

@@ -5,6 +5,7 @@ Its last key is `digest`, a hash of all the others, so an edit shows. Reformatti
 
 import hashlib
 import json
+import os
 from pathlib import Path, PurePath
 from typing import Annotated, Any, Literal, Self
 
@@ -15,6 +16,7 @@ from eyeset.errors import EyesetError
 
 FILE_NAME = "manifest.json"
 FORMAT_VERSION = 1
+UNSTATED = "unstated"  # the licence of a source that was given none
 
 Kind = Literal["dataset", "generator", "model", "report", "export"]
 
@@ -127,7 +129,7 @@ def _fields(text: bytes, folder: Path) -> dict[str, Any]:
 
 
 def _digest(fields: dict[str, Any]) -> str:
-    """Keys may come in any order, except those of `files`: shards are read in theirs."""
+    """Keys may come in any order, except those of `files`."""
     content = {**fields, "files": list(fields["files"].items())}
     text = json.dumps(content, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()
@@ -148,4 +150,6 @@ def file_digest(path: Path, algorithm: str = "sha256") -> str:
 
 def files_in(folder: Path) -> list[str]:
     """Every file below `folder`, by relative name."""
-    return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if not p.is_dir())
+    root = os.path.join(folder, "")  # noqa: PTH118 (a Path for each of a million files is slow)
+    walked = ((f"{place}/"[len(root) :].lstrip("/"), names) for place, _, names in os.walk(root))
+    return sorted(place.replace(os.sep, "/") + name for place, names in walked for name in names)

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from eyeset.datasets.dataset import Content
 from eyeset.datasets.index import Index
-from eyeset.datasets.manifest import Kind
+from eyeset.datasets.manifest import UNSTATED, Kind
 from eyeset.datasets.people import People
 from eyeset.datasets.writer import Rejection
 from eyeset.errors import EyesetError
@@ -27,8 +27,6 @@ from eyeset.steps.kinds import DatasetStep
 from eyeset.steps.splits import Splitting
 from eyeset.steps.step import Input, Outcome
 from eyeset.steps.storing import write_made
-
-UNSTATED = "unstated"
 
 _SET_WIDE = ("regions", "bit_depth", "population", "group", "split")  # decided once all is read
 

@@ -14,7 +14,6 @@ import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,6 +24,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 
 from eyeset.datasets.cache import cache_home
+from eyeset.datasets.code import code_digest
 from eyeset.datasets.disk import write_whole, writing
 from eyeset.datasets.locking import BusyError, claimed
 from eyeset.datasets.staging import JOB, discard
@@ -125,11 +125,9 @@ class Checkpoint:
         return done
 
 
-@cache
 def _code() -> str:
     """Other code would not have reached the same state."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return f"{torch.__version__} {zlib.crc32(b''.join(map(Path.read_bytes, sources)))}"
+    return f"{torch.__version__} {code_digest()}"
 
 
 def _checksum(tensors: dict[str, torch.Tensor]) -> int:

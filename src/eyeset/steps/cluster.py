@@ -1,6 +1,5 @@
 """Workers on other machines, through a Dask scheduler."""
 
-import hashlib
 import io
 import logging
 import pickle
@@ -18,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 import cv2
 
+from eyeset.datasets.code import code_digest
 from eyeset.errors import EyesetError
 from eyeset.steps.crew import Crew, Done, Work, timed
 
@@ -153,10 +153,7 @@ def _pickled(thing: object) -> bytes:
 
 @cache
 def _software() -> dict[str, str]:
-    package, code = Path(__file__).parents[1], hashlib.sha256()
-    for path in sorted(package.rglob("*.py")):
-        code.update(path.read_bytes())
-    return {"eyeset": code.hexdigest()[:12], **{name: version(name) for name in _DECIDE_BYTES}}
+    return {"eyeset": code_digest(), **{name: version(name) for name in _DECIDE_BYTES}}
 
 
 def _require(software: dict[str, str]) -> None:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from eyeset.eye.picture import encode, resize, resize_labels
+from eyeset.eye.picture import encode, resize, resize_labels, within
 from eyeset.eye.sample import Sample
 
 _QUALITY = 88
@@ -16,13 +16,13 @@ _FILL, _EDGE = 80, 235  # opacities
 def image(sample: Sample, side: int | None) -> tuple[bytes, str]:
     """A thumbnail, or with no `side` the stored bytes; and their media type."""
     if side:
-        return encode(resize(sample.image, _fitted(sample, side)), _QUALITY), "image/jpeg"
+        return encode(resize(sample.image, within(sample.size, side)), _QUALITY), "image/jpeg"
     return sample.picture.data, "image/jpeg" if sample.picture.suffix == ".jpg" else "image/png"
 
 
 def overlay(sample: Sample, side: int) -> bytes:
     """Each region tinted, with a firm edge."""
-    mask = _mask(sample, _fitted(sample, side))
+    mask = _mask(sample, within(sample.size, side))
     cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
     opacity = np.where(cv2.erode(mask, cross) < mask, _EDGE, _FILL) * (mask > 0)
     return _png(np.dstack([_TINTS[mask], opacity.astype(np.uint8)]))
@@ -31,7 +31,7 @@ def overlay(sample: Sample, side: int) -> bytes:
 def changes(before: Sample, after: Sample, side: int) -> bytes:
     """The pixels whose label differs, widened so that a speck shows in a thumbnail."""
     differs = (_mask(before, after.size) != _mask(after, after.size)).astype(np.float32)
-    shown = cv2.resize(differs, _fitted(after, side), interpolation=cv2.INTER_AREA) > 0
+    shown = cv2.resize(differs, within(after.size, side), interpolation=cv2.INTER_AREA) > 0
     return _png(shown[..., None] * np.array(_CHANGED, np.uint8))
 
 
@@ -39,11 +39,6 @@ def _mask(sample: Sample, size: tuple[int, int]) -> np.ndarray:
     return (
         np.zeros(size[::-1], np.uint8) if sample.mask is None else resize_labels(sample.mask, size)
     )
-
-
-def _fitted(sample: Sample, side: int) -> tuple[int, int]:
-    scale = min(side / max(sample.size), 1)
-    return max(round(sample.size[0] * scale), 1), max(round(sample.size[1] * scale), 1)
 
 
 def _png(bgra: np.ndarray) -> bytes:
