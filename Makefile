@@ -10,7 +10,7 @@ build: install  ## Build, audit, train on and score every dataset in params.yaml
 	$(VENV)/bin/dvc repro
 
 test: install
-	$(VENV)/bin/pytest
+	$(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 browser-test: install  ## Drive the catalog's pages in the `chromium` on PATH.
 	$(VENV)/bin/pytest -m browser tests/catalog/test_browser.py

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import eyeset
 from eyeset.catalog.diff import Comparison, Side
+from eyeset.catalog.repository import without_password
 from eyeset.eye.picture import Picture
 from tests.building import dataset_of
 
@@ -136,3 +137,16 @@ def test_lineage_follows_a_sample_to_its_file_through_new_ids(cli, original, mon
     assert [row["dataset"] for row in facts["origins"]] == ["marked", "eyes"]
     assert facts["learners"] == ["training/model"]
     assert cli("lineage", "eyes", "--sample", held_out, "--json").facts["learners"] == []
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://token@example.com/eyes", "https://example.com/eyes"),
+        ("webdavs://me:secret@example.com/eyes", "webdavs://example.com/eyes"),
+        ("ssh://me:se@cret@example.com:22/eyes", "ssh://example.com:22/eyes"),
+        ("ssh://git@example.com:22/eyes@1", "ssh://git@example.com:22/eyes@1"),
+    ],
+)
+def test_an_address_is_shown_without_its_password(url, shown):
+    assert without_password(url) == shown

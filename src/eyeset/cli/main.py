@@ -1,5 +1,6 @@
 """The entry point. A step's module is imported only when its command is run."""
 
+import gc
 import json
 import os
 import re
@@ -94,7 +95,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is not None:
         return _answered(arguments, nullcontext())
     sys.unraisablehook = _unless_echo
+    gc.set_threshold(100_000)  # imports make many objects and little garbage
     status = _answered(sys.argv[1:], insistent())
+    gc.freeze()  # or the exit would search them all once more
     # Python waits for every thread before it exits, and one may be deep in a long task.
     if status == _INTERRUPTED:
         deadline = threading.Timer(_LAST_SECONDS, os._exit, [status])

@@ -81,7 +81,8 @@ def survey_habits(samples: Dataset | Sequence[Sample], widest_gap: float = WIDES
     positions = evenly(range(len(samples)), _SURVEYED)
     if not any(map(has_gaps, positions)):
         return {}
-    return habits_of(list(chain.from_iterable(parallel_map(measure, positions, "survey"))))
+    measured = parallel_map(measure, positions, "survey", portable=True)
+    return habits_of(list(chain.from_iterable(measured)))
 
 
 def changes(before: np.ndarray, after: np.ndarray) -> dict[str, int]:
