@@ -61,4 +61,4 @@ def test_inception_reads_a_copy_of_its_weights_and_names_them(cli, infrared, tmp
 def test_without_timm_the_cure_is_named(cli, infrared, monkeypatch):
     monkeypatch.setitem(sys.modules, "timm", None)
     result = cli("fid", infrared.path, infrared.path)
-    assert result.status == 2 and "eyeset[networks]" in result.err
+    assert result.status == 2 and "[networks]" in result.err

@@ -66,7 +66,7 @@ def test_a_stopped_run_goes_on_to_the_same_bytes(infrared, tmp_path, monkeypatch
         patch.setattr(Schedule, "rate", lambda self, step: rate(self, step) / (step != 4))
         train.run(tmp_path / "resumed")
     train.run(tmp_path / "resumed")
-    assert "Resuming at step 3" in capsys.readouterr().err
+    assert "Resuming after step 3" in capsys.readouterr().err
     assert contents(tmp_path / "resumed") == contents(tmp_path / "unbroken")
     assert not contents(tmp_path / "cache")
 

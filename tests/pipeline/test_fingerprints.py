@@ -15,7 +15,7 @@ def users_of(name):
 @pytest.mark.parametrize(
     ("name", "steps"),
     [
-        ("generators/dilation/kernel.py", {"dilate", "compare"}),
+        ("generators/dilation/tissue.py", {"dilate", "compare"}),
         ("generators/render/hair.py", {"render"}),
         ("curation/repair.py", {"repair", "compare"}),
         ("curation/merge.py", {"merge"}),
