@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from pydantic import Field
 
 from eyeset.datasets.dataset import Dataset
-from eyeset.datasets.people import OPAQUE, UNNAMED, WHO, People, columns
+from eyeset.datasets.people import OPAQUE, UNNAMED, People, columns
 from eyeset.datasets.schema import INDEX
 from eyeset.errors import EyesetError, some, suggest
 from eyeset.eye.sample import Sample
@@ -109,16 +109,20 @@ class Pseudonymize(Derive):
     keep: tuple[str, ...] = Field((), description="A text column of your own that may stay.")
 
     @cached_property
+    def _source(self) -> Dataset:
+        return Dataset(self.dataset)
+
+    @cached_property
     def pseudonyms(self) -> Pseudonyms:
         secret = self.key.read_bytes().strip() if self.key else None
         if secret is not None and len(secret) < _SHORTEST_KEY:
             raise EyesetError(
                 f"{self.key} is too short to be a secret. `openssl rand -hex 32` prints one."
             )
-        return Pseudonyms(Dataset(self.dataset, streamed=True).select("id", "parent", *WHO), secret)
+        return Pseudonyms(self._source.table, secret)
 
     def build(self, folder: Path) -> Outcome:
-        names, dataset = self.pseudonyms, Dataset(self.dataset)
+        names, dataset = self.pseudonyms, self._source
         dropped = self._dropped(dataset.table)
 
         def renamed(sample: Sample) -> Sample:

@@ -9,15 +9,15 @@ from numba.extending import intrinsic
 from numpy.lib.stride_tricks import sliding_window_view
 
 from eyeset.eye.code import COLUMNS, ROWS, IrisCode
-from eyeset.eye.compiled import kernel
+from eyeset.eye.compiled import inlined, kernel
 
 MAX_SHIFT = 8
 MIN_OVERLAP = 960  # a tenth of the code: fewer bits agree by chance too often
 
 _BYTES_A_COLUMN = 2 * ROWS // 8
 _BITS = 2 * ROWS * COLUMNS
-_WORDS = _BITS // 64
-_TILE = 64
+_WORDS = _BITS // 64  # a multiple of three
+_TILE = 32
 
 
 def pack(code: IrisCode) -> np.ndarray:
@@ -65,6 +65,12 @@ def popcount(_: Any, word: Any) -> Any:
     )
 
 
+@inlined
+def _ones(x: Any, y: Any, z: Any) -> Any:
+    """The set bits of three words, in two counts: of their sums' units, and of the carries."""
+    return popcount(x ^ y ^ z) + (popcount((x & y) | ((x ^ y) & z)) << np.uint64(1))
+
+
 @kernel
 def _distances(probes: np.ndarray, gallery: np.ndarray, worth: np.ndarray) -> np.ndarray:
     least = np.full((len(probes), len(gallery)), np.nan, np.float32)
@@ -81,12 +87,19 @@ def _distances(probes: np.ndarray, gallery: np.ndarray, worth: np.ndarray) -> np
             for code in probes[probe]:
                 differing[:] = 0
                 shared[:] = 0
-                for word in range(_WORDS):
-                    probe_bits, probe_valid = code[0, word], code[1, word]
-                    for j in range(len(tile) if probe_valid else 0):
-                        both = probe_valid & valid[word, j]
-                        shared[j] += popcount(both)
-                        differing[j] += popcount((probe_bits ^ bits[word, j]) & both)
+                for a in range(0, _WORDS, 3):
+                    b, c = a + 1, a + 2
+                    bits_a, bits_b, bits_c = code[0, a], code[0, b], code[0, c]
+                    valid_a, valid_b, valid_c = code[1, a], code[1, b], code[1, c]
+                    for j in range(len(tile) if valid_a | valid_b | valid_c else 0):
+                        x, y, z = (
+                            valid_a & valid[a, j],
+                            valid_b & valid[b, j],
+                            valid_c & valid[c, j],
+                        )
+                        shared[j] += _ones(x, y, z)
+                        x, y = x & (bits_a ^ bits[a, j]), y & (bits_b ^ bits[b, j])
+                        differing[j] += _ones(x, y, z & (bits_c ^ bits[c, j]))
                 for j in range(len(tile)):
                     excess = np.int64(differing[j]) - 0.5 * np.int64(shared[j])
                     best[j] = np.fmin(best[j], 0.5 + excess * worth[shared[j]])

@@ -20,6 +20,7 @@ import cv2
 from eyeset.datasets.code import code_digest
 from eyeset.errors import EyesetError
 from eyeset.steps.crew import Crew, Done, Work, timed
+from eyeset.steps.heap import keep_freed_frames
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -133,6 +134,7 @@ class _Job:
             if self._work is None:
                 _require(self._software)
                 cv2.setNumThreads(1)
+                keep_freed_frames()
                 self._work = pickle.loads(self._pickled)
         return timed(self._work, pickle.loads(batch))
 

@@ -12,6 +12,8 @@ from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from eyeset.errors import EyesetError
 from eyeset.steps.crew import Crew, Done, Work, threads, timed
 
@@ -77,6 +79,7 @@ class _Worker:
 
 def _serve(work: Work, pipe: Connection) -> None:
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a context for every core would fill the GPU
+    threadpool_limits(1)  # the workers already take every core
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while batch := pipe.recv():

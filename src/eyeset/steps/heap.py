@@ -1,14 +1,17 @@
 """Memory for work that makes and drops whole frames, row after row."""
 
+import ctypes
 from functools import cache
 
-import numpy as np
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # glibc's numbers for them
 
 
 @cache
 def keep_freed_frames() -> None:
-    """Once glibc has seen a block as large as this freed, it keeps smaller ones for reuse.
+    """glibc would hand each back to the system, and the next frame be paged in afresh.
 
-    Otherwise it hands each back to the system, and the next frame is paged in afresh.
+    Dask sets its workers to do so at once, which halves their speed.
     """
-    np.empty(30 << 20, np.uint8)
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_MMAP_THRESHOLD, 30 << 20)
+        mallopt(_TRIM_THRESHOLD, 60 << 20)
