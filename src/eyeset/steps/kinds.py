@@ -17,7 +17,6 @@ from eyeset.datasets.summary import summarise
 from eyeset.datasets.writer import Rejection, write_rejections, write_rows
 from eyeset.errors import EyesetError, counted
 from eyeset.eye.sample import Sample
-from eyeset.steps.heap import keep_freed_frames
 from eyeset.steps.seeding import rng_for
 from eyeset.steps.step import DatasetPath, Input, Outcome, Step
 from eyeset.steps.storing import draw_contact_sheet, write_made
@@ -118,7 +117,6 @@ class Transform(Derive):
         self.check(dataset)
 
         def make(position: int) -> Iterator[Sample | Rejection]:
-            keep_freed_frames()
             sample = dataset[position]
             return self.apply(sample, rng_for(self.use, getattr(self, "seed", 0), sample.id))
 

@@ -16,6 +16,7 @@ from tqdm import tqdm
 from eyeset.steps.cluster import CLUSTER, cluster
 from eyeset.steps.crew import Crew, Done, Work, threads, timed
 from eyeset.steps.forks import can_fork, forks
+from eyeset.steps.heap import keep_freed_frames
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -63,6 +64,7 @@ def in_batches(work: Work, items: Iterable[Any], label: str, portable: bool) -> 
         with cluster(client, work, label) as crew:
             yield from _in_order(crew, waiting, total)
         return
+    keep_freed_frames()
     with _one_opencv_thread():
         if workers == 1:
             yield from chain.from_iterable(work([item]) for item in waiting)
