@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 from eyeset.curation import corrections as given
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.index import Index
-from eyeset.datasets.people import columns
+from eyeset.datasets.people import records
 from eyeset.datasets.schema import INDEX, SPLITS
 from eyeset.errors import EyesetError, GateError, counted, some
 from eyeset.eye.regions import drawn_regions, known_regions
@@ -116,12 +116,10 @@ def _settle(dataset: Dataset, changes: Changes) -> np.ndarray:
 
     A derived row follows its parent, and a row that joins a subject joins that subject's split.
     """
-    names = ["id", "parent", "population", "group", *given.CORRECTABLE]
-    table = dataset.select(*names)
+    table = dataset.select("id", "parent", "population", "group", *given.CORRECTABLE)
 
     def rows() -> Iterator[tuple[Hashable, _Row]]:
-        for position, cells in enumerate(columns(table, *names)):
-            old = dict(zip(names, cells, strict=True))
+        for position, old in enumerate(records(table)):
             if inherited := {c: v for c, v in changes.get(old["parent"], {}).items() if c in old}:
                 changes[old["id"]] = inherited | changes[old["id"]]
             new = old | changes.get(old["id"], {})

@@ -85,6 +85,12 @@ def columns(index: pa.Table, *names: str) -> Iterator[Any]:
         )
 
 
+def records(index: pa.Table) -> Iterator[dict[str, Any]]:
+    """Its rows by column name, with few of them in memory at a time."""
+    for batch in index.to_batches(_BATCH):
+        yield from batch.to_pylist()
+
+
 def persons(index: pa.Table) -> list[str | None]:
     """A key for each row's person: its subject, or its look-alike group. None if it is nobody."""
     return [

@@ -101,9 +101,9 @@ def _walk(root: Path) -> Iterator[File | Rejection]:
 
 
 class _Archive:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
         self._path = path
-        self._opened: dict[int, zipfile.ZipFile] = {}  # by process: forks would share a position
+        self._opened = {os.getpid(): archive}  # by process: forks would share a position
 
     def __reduce__(self) -> tuple[Callable[..., "_Archive"], tuple[Path, int]]:
         return _archive_at, (self._path, self._path.stat().st_mtime_ns)
@@ -120,12 +120,12 @@ class _Archive:
 @lru_cache(2)
 def _archive_at(path: Path, _modified: int) -> _Archive:
     """A worker reads an archive's listing once, not with every batch."""
-    return _Archive(path)
+    return _Archive(path, zipfile.ZipFile(path))
 
 
 def _entries(path: Path) -> Iterator[File | Rejection]:
     archive = _open_archive(path)
-    store, named = _Archive(path), {}
+    store, named = _Archive(path, archive), {}
     for info in archive.infolist():
         name = _entry_name(info)
         if _LEAVES_THE_ARCHIVE.search(name):

@@ -4,6 +4,7 @@ from functools import cache
 
 import pyarrow as pa
 
+from eyeset.datasets.people import columns
 from eyeset.datasets.schema import with_column
 from eyeset.eye.regions import known_among
 from eyeset.layouts.plan import Plan
@@ -12,12 +13,9 @@ from eyeset.layouts.plan import Plan
 def with_regions(index: pa.Table, labelled: set[str], open_ended: list[bool]) -> pa.Table:
     """A label map speaks for every region that its set labels, drawn in it or not."""
     widened = cache(lambda drawn: known_among(drawn, labelled))
-    given = (
-        row for part in index.select(["regions"]).to_batches(1024) for row in part[0].to_pylist()
-    )
     regions = [
         widened(tuple(drawn)) if widens else drawn
-        for drawn, widens in zip(given, open_ended, strict=True)
+        for [drawn], widens in zip(columns(index, "regions"), open_ended, strict=True)
     ]
     return with_column(index, "regions", regions)
 

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from eyeset.datasets.dataset import Dataset
 from eyeset.datasets.index import Index
-from eyeset.datasets.people import columns
+from eyeset.datasets.people import columns, records
 from eyeset.datasets.schema import CIRCLE_COLUMNS, TRAINING, geometry_of
 from eyeset.errors import EyesetError, counted
 from eyeset.eye.geometry import Geometry
@@ -94,8 +94,7 @@ class Dilate(Transform):
     @cached_property
     def _filling(self) -> dict[str, list[float]]:
         training = Dataset(self.dataset, streamed=True).in_splits(*TRAINING)
-        known = training.select(*CIRCLE_COLUMNS).to_batches(1024)
-        ratios = [_ratio(geometry_of(row)) for batch in known for row in batch.to_pylist()]
+        ratios = [_ratio(geometry_of(row)) for row in records(training.select(*CIRCLE_COLUMNS))]
         bare = np.flatnonzero(training.select("mask_sha256")[0].is_null()).tolist()
         found = parallel_map(lambda at: _ratio(masked(training[at]).geometry), bare, self.use, True)
         for at, ratio in zip(bare, found, strict=True):

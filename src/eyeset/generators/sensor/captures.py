@@ -10,6 +10,7 @@ from eyeset.datasets.dataset import Dataset
 from eyeset.errors import EyesetError, suggest
 from eyeset.eye.strip import Strip
 from eyeset.networks.locating import located
+from eyeset.steps.numbering import numbered
 from eyeset.steps.parallel import parallel_map
 from eyeset.steps.seeding import stable_hash
 
@@ -121,6 +122,5 @@ def unwrapped(dataset: Dataset, eyes: list[Eye], rows: int, columns: int) -> tup
         ]
         return Side(Strip.stack(strips[at] for _, at in found), *np.array(found).T)
 
-    numbers = {person: n for n, person in enumerate(dict.fromkeys(eye.person for eye in kept))}
-    person = np.array([numbers[eye.person] for eye in kept])
+    person = numbered(eye.person for eye in kept)
     return Captures(side(0), side(1), person), len(wanted) - len(strips)

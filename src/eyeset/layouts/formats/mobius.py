@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from eyeset.datasets.dataset import Dataset
-from eyeset.datasets.people import persons
+from eyeset.datasets.people import persons, records
 from eyeset.eye.picture import encode
 from eyeset.eye.regions import COLOURS, bounding_box
 from eyeset.eye.sample import Sample
@@ -49,11 +48,7 @@ def _names(dataset: Dataset) -> Iterator[str]:
     sensors = sorted({sensor or "" for sensor in dataset.column("sensor")})
     lights = {word: letter for letter, word in LIGHTS.items()}
     shots = Counter[str]()
-    for person, row in zip(
-        people,
-        chain.from_iterable(b.to_pylist() for b in dataset.table.to_batches(1024)),
-        strict=True,
-    ):
+    for person, row in zip(people, records(dataset.table), strict=True):
         sensor = row["sensor"] or ""
         phone = sensor if {*sensors} <= {*_PHONES} else _PHONES[sensors.index(sensor) % 3]
         gaze = row["gaze"] if row.get("gaze") in _GAZES else "s"
