@@ -22,6 +22,7 @@ def users_of(name):
         ("layouts/ingest.py", {"ingest"}),
         ("layouts/formats/folder.py", {"export"}),
         ("audit/report.html", {"audit"}),
+        ("steps/page.html", {"audit", "match"}),
         ("cli/main.py", set()),
         ("steps/step.py", set(listings())),
     ],

@@ -6,12 +6,14 @@ from typing import Any
 
 from eyeset.eye.picture import suffix_of
 
+_FRAME = Path(__file__).with_name("page.html")  # named, so that fingerprints count it
+
 
 def rendered(template: Path, **values: Any) -> str:
     """A template that extends `page.html`, with users' text kept as text."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    loader = FileSystemLoader([template.parent, Path(__file__).parent])
+    loader = FileSystemLoader([template.parent, _FRAME.parent])
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return pages.get_template(template.name).render(values)
 
